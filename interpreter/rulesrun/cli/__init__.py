@@ -1,0 +1,66 @@
+"""The `rulesrun` command.
+
+Each subcommand is the `command` of the module with its name, imported only when it is called or
+listed. A first argument that names no subcommand is a game to play.
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from rulesrun.cli.failures import explained, forgive_unencodable_text
+
+COMMANDS = (
+    "play",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        own_flags = {flag for parameter in self.get_params(ctx) for flag in parameter.opts}
+        if args and args[0] not in COMMANDS and args[0] not in own_flags:
+            args = ["play", *args]
+        return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        from rulesrun.cli.options import shipped_names
+
+        return super().shell_complete(ctx, incomplete) + shipped_names(incomplete)
+
+    def main(self, *args: Any, **settings: Any) -> Any:
+        forgive_unencodable_text()
+        with explained():
+            return super().main(*args, **settings)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Again here, before click turns Ctrl-C and a closed pipe into status 1, "found something".
+        with explained():
+            return super().invoke(ctx)
+
+
+@click.group(
+    "rulesrun",
+    cls=_Commands,
+    subcommand_metavar="GAME | COMMAND [ARGS]...",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="rulesrun", message="rulesrun %(version)s")
+def main() -> None:
+    """Write the rulebook, get the game.
+
+    GAME is a .rules file or the name of a shipped game; `rulesrun list` shows those.
+    `rulesrun GAME` is short for `rulesrun play GAME`.
+    """

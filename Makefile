@@ -1,0 +1,53 @@
+# Every target sets up what it needs in .venv. Only Python 3.11 or later and make must be installed.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+GAME ?= games/crew.rules
+ARGS ?= $(if $(filter games/crew.rules,$(GAME)),--players 4)
+
+.PHONY: help play test test-all bench lint format clean
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1: \2/p' Makefile
+
+play: $(VENV)/.player ## play The Crew, or another game: make play GAME=hearts ARGS="--seed 7"
+	@$(BIN)/rulesrun "$(GAME)" $(ARGS)
+
+test: $(VENV)/.developer ## run the quick suite
+	$(BIN)/python -m pytest -n auto --dist worksteal
+
+test-all: $(VENV)/.developer ## run the slow tests too
+	$(BIN)/python -m pytest -n auto --dist worksteal -m "" --ignore tests/benchmarks
+
+bench: $(VENV)/.developer ## run the benchmarks, one at a time
+	$(BIN)/python -m pytest -m "" -s tests/benchmarks
+
+lint: $(VENV)/.developer ## check style, types and the order of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(VENV)/.developer ## fix what the style check can fix by itself
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+clean: ## remove the environment and build products
+	rm -rf $(VENV) dist .mypy_cache .ruff_cache .pytest_cache .hypothesis .import_linter_cache
+
+$(VENV)/.created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	  { echo "rulesrun needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12 $(MAKECMDGOALS)" >&2; exit 2; }
+	$(PYTHON) -m venv $(VENV)
+	@touch $@
+
+$(VENV)/.player: $(VENV)/.created pyproject.toml
+	$(PIP) --editable .
+	@touch $@
+
+$(VENV)/.developer: $(VENV)/.created pyproject.toml
+	$(PIP) --editable ".[dev]"
+	@touch $(VENV)/.player $@

@@ -1,0 +1,73 @@
+"""The one place where whatever stops a command becomes a message and an exit status.
+
+Commands just raise. Anything not handled here is a bug in rulesrun and keeps its traceback.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NoReturn
+
+import click
+
+from rulesrun_dsl.diagnostics import RulesError
+
+FOUND_SOMETHING = 1
+COULD_NOT_WORK = 2
+# What a shell reports for a program that SIGINT or SIGPIPE ended.
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+class Failure(click.ClickException):
+    """The command could not do its work. The message is one or two whole sentences."""
+
+    exit_code = COULD_NOT_WORK
+
+
+def forgive_unencodable_text() -> None:
+    """On a terminal that is not UTF-8, a character it lacks becomes `?` instead of an exception."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            with suppress(OSError, ValueError):  # already read from, or closed
+                stream.reconfigure(errors="replace")
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        try:
+            yield
+        finally:
+            if sys.stdout is not None:
+                sys.stdout.flush()  # so that a full disk is met here and not at exit
+    except RulesError as error:
+        _leave(COULD_NOT_WORK, str(error))
+    except KeyboardInterrupt:
+        _leave(INTERRUPTED, "\nInterrupted.")
+    except EOFError:
+        _leave(COULD_NOT_WORK, "Error: The input ended too early.")
+    except BrokenPipeError:
+        _leave(PIPE_CLOSED)
+    except OSError as error:
+        where = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+        _leave(COULD_NOT_WORK, f"Error: {where}{error.strerror or error}.")
+    except MemoryError:
+        _leave(COULD_NOT_WORK, "Error: There is not enough memory.")
+
+
+def _leave(status: int, message: str = "") -> NoReturn:
+    if message:
+        with suppress(OSError):
+            click.echo(message, err=True)
+    try:
+        if sys.stdout is not None:
+            sys.stdout.flush()
+    except OSError:
+        # Python would try once more at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

@@ -1,0 +1,118 @@
+"""Arguments and options that mean the same in every command.
+
+Each is a decorator. They only read the command line; whether a value suits the game is for the game
+to say when it is loaded.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+LARGEST_SEED = 2**63 - 1
+
+
+def shipped_names(incomplete: str) -> list[CompletionItem]:
+    return []
+
+
+def complete_game(ctx: click.Context, parameter: click.Parameter, incomplete: str) -> list[CompletionItem]:
+    return shipped_names(incomplete) or [CompletionItem(incomplete, type="file")]
+
+
+def _settings(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    settings = {}
+    for setting in given:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not (name and equals and value):
+            raise click.BadParameter(f"{setting!r} is not NAME=VALUE. `rulesrun info GAME` lists the names.")
+        settings[name] = value
+    return settings
+
+
+def _seat_names(ctx: click.Context, parameter: click.Parameter, given: str | None) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    names = tuple(name.strip().lower() for name in given.split(","))
+    if not all(names):
+        raise click.BadParameter(f"{given!r} leaves a seat empty. Write it like human,smart,random.")
+    return names
+
+
+def fill_seats(names: tuple[str, ...], players: int) -> tuple[str, ...]:
+    """One name for each seat, from a `--seats` that was given."""
+    if len(names) == 1:
+        return names * players
+    if len(names) != players:
+        raise click.UsageError(
+            f"--seats names {len(names)} seats, but {players} play. Name them all, or give one name for all."
+        )
+    return names
+
+
+def players_for(players: int | None, seats: tuple[str, ...]) -> int | None:
+    """Without `--players`, a list of seats says how many play."""
+    return len(seats) if players is None and len(seats) > 1 else players
+
+
+def game(command: _Command) -> _Command:
+    """`file: str`, a path or the name of a shipped game."""
+    return click.argument("file", metavar="GAME", shell_complete=complete_game)(command)
+
+
+def players(command: _Command) -> _Command:
+    """`players: int | None`"""
+    return click.option(
+        "--players", type=int, metavar="N", help="How many play.  [default: the game's usual number]"
+    )(command)
+
+
+def seed(default: int | None = None) -> Callable[[_Command], _Command]:
+    """`seed: int`, or `None` where there is no default and the command draws a fresh one."""
+    return click.option(
+        "--seed",
+        type=click.IntRange(0, LARGEST_SEED),
+        metavar="S",
+        default=default,
+        cls=_Unranged,
+        help=f"The same seed gives the same deal.  [default: {'random' if default is None else default}]",
+    )
+
+
+def settings(command: _Command) -> _Command:
+    """`options: dict[str, str]`, as typed."""
+    return click.option(
+        "--set",
+        "options",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=_settings,
+        help="Set one of the game's options. May be repeated.",
+    )(command)
+
+
+def engine(command: _Command) -> _Command:
+    """`engine: str`"""
+    return click.option(
+        "--engine",
+        type=click.Choice(["auto", "python", "native"], case_sensitive=False),
+        default="auto",
+        help="What runs the rules. Both engines play the same game.  [default: auto]",
+    )(command)
+
+
+def seats(help: str) -> Callable[[_Command], _Command]:
+    """`seats: tuple[str, ...]`, empty if not given. `fill_seats` fits it to the game."""
+    return click.option("--seats", metavar="WHO,...", callback=_seat_names, help=help)
+
+
+class _Unranged(click.Option):
+    """Keeps a nineteen-digit bound out of the help."""
+
+    def get_help_extra(self, ctx: click.Context) -> Any:
+        return {}
