@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 
 from rulesrun.compiler.ir import Binary, Choice, Expr, Unary
+from rulesrun.compiler.walk import has_call
 
 
 def nth_bit(mask: int, n: int) -> int:
@@ -75,6 +76,12 @@ def binary(symbol: str, left: Expr, right: Expr) -> Expr:
         if chained and isinstance(left, Binary) and isinstance(left.right, int):
             return binary(symbol, left.left, BINARY[symbol](left.right, right))
     return Binary(symbol, left, right)
+
+
+def binary_keeping_calls(symbol: str, left: Expr, right: Expr) -> Expr:
+    """Like `binary`, for operands that may have side effects."""
+    folded = binary(symbol, left, right)
+    return Binary(symbol, left, right) if isinstance(folded, int) and has_call(left, right) else folded
 
 
 def unary(symbol: str, operand: Expr) -> Expr:

@@ -1,0 +1,47 @@
+"""The engine that runs anywhere and starts at once: each function is compiled when it is first called."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Final
+
+from rulesrun.compiler.fold import nth_bit
+from rulesrun.compiler.link import Linked
+from rulesrun.engines.base import Entry
+from rulesrun.engines.python_source import function_name, value_name, write_function
+
+
+class PythonEngine:
+    name: Final = "python"
+
+    def __init__(self, program: Linked) -> None:
+        self._program = program
+        self._compiled: dict[str, Entry] = {}
+        self._globals: dict[str, Any] = {"__builtins__": {}, "nth_bit": nth_bit, "ignore": lambda *_: None}
+        for name, table in program.tables.items():
+            self._globals[value_name(name)] = table
+        for name in program.functions:
+            self._globals[function_name(name)] = partial(self._first_call, name)
+
+    def __getitem__(self, entry: str) -> Entry:
+        if entry not in self._program.entries:
+            raise KeyError(entry)
+        return self._function(entry)
+
+    def array(self, values: Iterable[int]) -> list[int]:
+        return list(values)
+
+    def zeros(self, size: int) -> list[int]:
+        return [0] * size
+
+    def _first_call(self, name: str, *arguments: object) -> int:
+        return self._function(name)(*arguments)
+
+    def _function(self, name: str) -> Entry:
+        if name not in self._compiled:
+            source = write_function(self._program, self._program.functions[name])
+            # Running the definition replaces the stand-in, so later calls go straight to the function.
+            exec(compile(source, f"<rules: {name}>", "exec"), self._globals)
+            self._compiled[name] = self._globals[function_name(name)]
+        return self._compiled[name]
