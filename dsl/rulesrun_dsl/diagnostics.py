@@ -7,6 +7,8 @@ from typing import Literal
 
 from attrs import field, frozen
 
+from rulesrun_dsl.rendering import render
+
 
 @frozen(eq=False)
 class Source:
@@ -39,6 +41,17 @@ class Span:
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}"
 
+    def to_json(self) -> dict[str, object]:
+        """Lines and columns count from 1, and the end lies just past the last character."""
+        end = Span(self.source, self.end, self.end)
+        return {
+            "file": self.source.name,
+            "line": self.line,
+            "column": self.column,
+            "end_line": end.line,
+            "end_column": end.column,
+        }
+
 
 @frozen
 class Diagnostic:
@@ -49,6 +62,16 @@ class Diagnostic:
     related: tuple[tuple[Span, str], ...] = ()
     severity: Literal["error", "warning"] = "error"
 
+    def to_json(self) -> dict[str, object]:
+        return {
+            "severity": self.severity,
+            "title": self.title,
+            "message": self.message,
+            "hint": self.hint,
+            "location": None if self.span is None else self.span.to_json(),
+            "related": [{"message": label, "location": span.to_json()} for span, label in self.related],
+        }
+
 
 class RulesError(Exception):
     """A rules file cannot be read, checked, compiled or played on."""
@@ -58,4 +81,4 @@ class RulesError(Exception):
         super().__init__(self.diagnostics)
 
     def __str__(self) -> str:
-        return "\n\n".join(f"{d.span}: {d.title}\n{d.message}\n{d.hint or ''}" for d in self.diagnostics)
+        return render(self.diagnostics)

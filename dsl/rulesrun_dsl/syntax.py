@@ -309,11 +309,12 @@ class Demand(Node):
 
 @frozen
 class Hook(Node):
-    """`before NAME:` or `after NAME:`."""
+    """`before NAME:` or `after NAME:`. `after step NAME:` gives the kind, where an action has that name too."""
 
     target: Name
     after: bool
     body: Block
+    kind: str | None = None
 
 
 # ---- Declarations

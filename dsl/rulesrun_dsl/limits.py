@@ -1,0 +1,38 @@
+"""How large a rules file may be. Each limit lies well above any real game.
+
+A file is untrusted, so whatever could make a later stage run long or overflow the stack is refused here.
+"""
+
+FILE_BYTES = 1_000_000
+"""The size of one file."""
+
+TOTAL_CHARACTERS = 2_000_000
+"""The size of a game together with its libraries, bases and examples."""
+
+FILES = 64
+"""How many files one game may be made of."""
+
+VARIANT_DEPTH = 16
+"""How long a chain of variants, or of libraries that use libraries, may be."""
+
+REPLACEMENTS = 16
+"""How often one declaration may be replaced."""
+
+NESTING = 80
+"""How deep blocks and expressions may nest. Each operator of a chain such as `a + b + c` is one level."""
+
+LINE_TOKENS = 5_000
+"""How many words, numbers and signs one line may hold, with the lines that continue it."""
+
+NAME_LENGTH = 80
+
+NUMBER = 2**31 - 1
+"""The largest number: rule arithmetic is 32-bit."""
+
+RANGE = 10_000
+"""How many values a range may hold where each is a thing of its own: a label, a piece, a row, an owner."""
+
+PLAYERS = 16
+
+ERRORS = 50
+"""How many syntax errors of one file are reported."""

@@ -1,0 +1,140 @@
+"""Builds the nodes for statements and examples."""
+
+from __future__ import annotations
+
+from rulesrun_dsl import syntax
+from rulesrun_dsl.diagnostics import Span
+from rulesrun_dsl.parser.expressions import ExpressionBuilder
+from rulesrun_dsl.syntax import Attempt, Block, Expr, Name, Number, Quoted, Statement
+
+Settings = tuple[tuple[Name, Expr], ...]
+ExampleLine = syntax.Given | Attempt | syntax.Expect | syntax.ExpectEnding | syntax.Arrange
+
+
+class StatementBuilder(ExpressionBuilder):
+    def on_let(self, span: Span, name: Name, value: Expr) -> Statement:
+        return syntax.Let(name, value, span=span)
+
+    def on_assign(self, span: Span, target: Expr, value: Expr) -> Statement:
+        return syntax.Assign(target, "=", value, span=span)
+
+    def on_add(self, span: Span, value: Expr, target: Expr) -> Statement:
+        return syntax.Assign(target, "+", value, span=span)
+
+    def on_subtract(self, span: Span, value: Expr, target: Expr) -> Statement:
+        return syntax.Assign(target, "-", value, span=span)
+
+    def on_ask(self, span: Span, who: Expr, at_once: Name | None, *actions: Name) -> Statement:
+        return syntax.Ask(who, at_once is not None, actions, span=span)
+
+    def on_do(self, span: Span, step: Expr) -> Statement:
+        return syntax.Do(step, span=span)
+
+    def on_end(self, span: Span, name: Name, reason: Expr | None) -> Statement:
+        if reason is not None and name.text != "game":
+            self.report(
+                reason.span,
+                "Reason without an ending",
+                f"Only `end game` gives a reason, and this line ends `{name.text}`.",
+                "To tell the players something, put a `say` line before it.",
+            )
+        return syntax.End(name, reason, span=span)
+
+    def on_move(self, span: Span, pieces: Expr, direction: Name, destination: Expr) -> Statement:
+        return syntax.Move(pieces, destination, direction.text == "under", span=span)
+
+    def on_deal(self, span: Span, first: Expr, source: Expr | None, destination: Expr) -> Statement:
+        return syntax.Deal(first if source else None, source or first, destination, False, None, span=span)
+
+    def on_deal_each(
+        self, span: Span, first: Expr, source: Expr | None, zone: Name, starting_with: Expr | None
+    ) -> Statement:
+        return syntax.Deal(first if source else None, source or first, zone, True, starting_with, span=span)
+
+    def on_handle(self, span: Span, verb: Name, pieces: Expr) -> Statement:
+        return syntax.Handle(verb.text, pieces, span=span)
+
+    def on_reveal(self, span: Span, pieces: Expr, audience: Expr | None) -> Statement:
+        return syntax.Reveal(pieces, audience, span=span)
+
+    def on_say(self, span: Span, text: Expr) -> Statement:
+        return syntax.Say(text, span=span)
+
+    def on_finish(self, span: Span, who: Expr, verb: Name, reason: Expr) -> Statement:
+        return syntax.Finish(who, verb.text == "wins", reason, span=span)
+
+    def on_run_game(self, span: Span, options: Settings | None) -> Statement:
+        return syntax.RunGame(options or (), span=span)
+
+    def on_branch(
+        self, span: Span, condition: Expr, then: Block, rest: syntax.If | Block | None
+    ) -> Statement:
+        return syntax.If(condition, then, (rest,) if isinstance(rest, syntax.If) else rest or (), span=span)
+
+    def on_repeat(self, span: Span, times: Expr | None, body: Block) -> Statement:
+        return syntax.Repeat(times, None, body, span=span)
+
+    def on_repeat_while(self, span: Span, condition: Expr, body: Block) -> Statement:
+        return syntax.Repeat(None, condition, body, span=span)
+
+    def on_repeat_until(self, span: Span, condition: Expr, body: Block) -> Statement:
+        return syntax.Repeat(None, self.on_negation(condition.span, condition), body, span=span)
+
+    def on_for_each(self, span: Span, selector: syntax.Selector, body: Block) -> Statement:
+        return syntax.ForEach(selector, body, span=span)
+
+    def on_each_player(self, span: Span, first: Expr | None, where: Expr | None, body: Block) -> Statement:
+        return syntax.Turns(True, first, where, None, body, span=span)
+
+    def on_turns(
+        self, span: Span, first: Expr, where: Expr | None, condition: Expr | None, body: Block
+    ) -> Statement:
+        return syntax.Turns(False, first, where, condition, body, span=span)
+
+    # ---- Examples
+
+    def on_example(
+        self, span: Span, title: Quoted, *lines: ExampleLine | list[Attempt] | Settings
+    ) -> syntax.Example:
+        settings: list[tuple[Name, Expr]] = []
+        steps: list[ExampleLine] = []
+        for line in lines:
+            if isinstance(line, tuple):
+                settings += line
+            else:
+                steps += line if isinstance(line, list) else [line]
+        return syntax.Example(self.plain(title), tuple(settings), tuple(steps), span=span)
+
+    def on_with_settings(self, span: Span, settings: Settings) -> Settings:
+        return settings
+
+    def on_given(self, span: Span, place: Expr, pieces: tuple[Expr, ...] | None) -> ExampleLine:
+        return syntax.Given(place, pieces or (), span=span)
+
+    def on_move_text(self, span: Span, *words: Expr) -> Attempt:
+        return Attempt(None, "does", " ".join(span.text.split()), None, span=span)
+
+    def on_moves(self, span: Span, *moves: Attempt) -> list[Attempt]:
+        return list(moves)
+
+    def on_attempt(
+        self, span: Span, seat: Number, ability: Name | None, move: Attempt, because: Name | None
+    ) -> ExampleLine:
+        mode = ability.text if ability else "does"
+        if because and mode != "cannot":
+            self.report(
+                because.span,
+                "Reason for a legal move",
+                "`because` names the rule that refuses a move, but this line expects the move to be legal.",
+                f"Write `cannot {move.text} because {because.text}`, or leave the reason out.",
+            )
+        return Attempt(seat.value, mode, move.text, because, span=span)
+
+    def on_arrange(self, span: Span, body: Block) -> ExampleLine:
+        return syntax.Arrange(body, span=span)
+
+    def on_expect(self, span: Span, condition: Expr) -> ExampleLine:
+        return syntax.Expect(condition, span=span)
+
+    def on_expect_ending(self, span: Span, text: Quoted) -> ExampleLine:
+        return syntax.ExpectEnding(self.plain(text), span=span)

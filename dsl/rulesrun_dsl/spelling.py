@@ -1,0 +1,52 @@
+"""The speller behind every "did you mean"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from rulesrun_dsl import limits
+
+
+def suggest(word: str, candidates: Iterable[str]) -> str | None:
+    """The candidate that `word` is most likely a slip for, or None if none is close.
+
+    Letter case and the choice between space, hyphen and underscore cost nothing. Ties go to the earliest.
+    """
+    typed = _plain(word)
+    if not 0 < len(typed) <= limits.NAME_LENGTH:
+        return None
+    best, fewest = None, min(3, (len(typed) + 1) // 3) + 1
+    for candidate in candidates:
+        known = _plain(candidate)
+        if candidate != word and abs(len(known) - len(typed)) < fewest:
+            slips = _slips(typed, known, fewest)
+            if slips < fewest:
+                best, fewest = candidate, slips
+    return best
+
+
+def did_you_mean(word: str, candidates: Iterable[str]) -> str | None:
+    """`suggest` as a sentence, ready to be a hint."""
+    meant = suggest(word, candidates)
+    return None if meant is None else f"Did you mean `{meant}`?"
+
+
+def _plain(word: str) -> str:
+    return word.casefold().replace("-", "_").replace(" ", "_")
+
+
+def _slips(typed: str, known: str, too_many: int) -> int:
+    """How many letters must be added, dropped, changed or swapped; gives up at `too_many`."""
+    earlier: list[int] = []
+    previous = list(range(len(known) + 1))
+    for i, letter in enumerate(typed, 1):
+        row = [i]
+        for j, other in enumerate(known, 1):
+            cost = min(previous[j] + 1, row[-1] + 1, previous[j - 1] + (letter != other))
+            if i > 1 and j > 1 and letter == known[j - 2] and typed[i - 2] == other:
+                cost = min(cost, earlier[j - 2] + 1)
+            row.append(cost)
+        if min(row) >= too_many:
+            return too_many
+        earlier, previous = previous, row
+    return previous[-1]
