@@ -1,0 +1,140 @@
+"""Turns a machine's indexes into the names, faces and looks that people know."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from types import MappingProxyType
+
+from rulesrun.compiler.machine import Face, Kind, Machine, Plain, Signal
+from rulesrun.runtime.events import Words
+from rulesrun.runtime.pieces import Piece, Shown, Spot, Value
+from rulesrun_dsl import model
+
+Note = tuple[int, tuple[int, ...]]  # a signal and its values
+_NO_LOOK = model.Look()
+
+
+class Catalogue:
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.rulebook = machine.rulebook
+        dummies = [self.look(name).label or name.replace("_", " ") for name in self.rulebook.dummies]
+        self.player_names = tuple([f"Player {seat + 1}" for seat in range(machine.seats)] + dummies)
+        self._shown: dict[tuple[model.Type, int], Shown] = {}
+        self._pieces: dict[tuple[str, int], Piece] = {}
+        self.zone_owners = tuple(self.owner(zone.declaration.per, zone.owner) for zone in machine.zones)
+
+    def look(self, name: str) -> model.Look:
+        return self.rulebook.looks.get(name, _NO_LOOK)
+
+    def label(self, name: str) -> str:
+        return self.look(name).label or name.replace("_", " ")
+
+    def owner(self, per: model.Per | None, owner: int | None) -> Plain:
+        return None if per is None or owner is None else self.machine.plain(per.type, owner)
+
+    def spot(self, zone: int, place: int = 0) -> Spot:
+        return Spot(self.machine.zones[zone].declaration.name, self.zone_owners[zone], place or None)
+
+    def piece(self, kind: Kind, piece: int) -> Piece:
+        key = kind.name, kind.face_of[piece]
+        if key not in self._pieces:
+            self._pieces[key] = self._describe_face(kind, kind.face(piece))
+        return self._pieces[key]
+
+    def shown(self, type: model.Type, value: int | Sequence[int]) -> Shown:
+        if not isinstance(value, int):
+            return self._show_all(type.element, value)
+        if type.family == "number":
+            return Shown("number", value, str(value), str(value))
+        if (type, value) not in self._shown:
+            self._shown[type, value] = self._show(type, value)
+        return self._shown[type, value]
+
+    def words(self, notes: Iterable[Note]) -> Words:
+        """The text that these signals write."""
+        words: list[str | int] = []
+        items: list[str | int] = []
+        for signal, values in notes:
+            if signal == Signal.WORDS:
+                words.append(self.machine.texts[values[0]])
+            elif signal == Signal.VALUE:
+                type = self.machine.types[values[0]]
+                (items if type.item else words).append(self._word(type.item or type, values[1]))
+            elif signal == Signal.LIST_DONE:
+                words += listed(items) or ["nothing"]
+                items = []
+        return tuple(words)
+
+    def text(self, words: Words, name: Callable[[int], str] | None = None) -> str:
+        player = name or (lambda number: self.player_names[number - 1])
+        return "".join(word if isinstance(word, str) else player(word) for word in words)
+
+    def _word(self, type: model.Type, value: int) -> str | int:
+        if type.family == "player" and value != model.NONE:
+            return value + 1
+        return self.shown(type, value).label
+
+    def _show(self, type: model.Type, value: int) -> Shown:
+        family, plain = type.family, self.machine.plain(type, value)
+        if plain is None:
+            return Shown(family, None, "nobody" if family == "player" else "none", "-")
+        if family == "piece":
+            piece = self.piece(self.machine.kinds[type.name], value)
+            return Shown(family, plain, piece.label, piece.short, piece.colour)
+        if family in ("values", "row"):
+            look = self.look(str(plain))
+            title = self.rulebook.tables[type.name].rows[value].title if family == "row" else None
+            label = title or self.label(str(plain))
+            return Shown(family, plain, label, look.symbol or self.label(str(plain)), look.colour)
+        if family == "yes_no":
+            label = "yes" if plain else "no"
+        else:
+            label = self.player_names[value] if family == "player" else f"Team {plain}"
+        return Shown(family, plain, label, label)
+
+    def _show_all(self, type: model.Type, values: Sequence[int]) -> Shown:
+        items = [self.shown(type, value) for value in values]
+        plain = tuple(item.value for item in items if not isinstance(item.value, tuple))
+        label = ", ".join(item.label for item in items) or "nothing"
+        return Shown(type.family, plain, label, " ".join(item.short for item in items) or "-")
+
+    def _describe_face(self, kind: Kind, face: Face) -> Piece:
+        types = self.rulebook.kinds[kind.name].attributes
+        words = face.text.split()
+        attributes: dict[str, Value] = {}
+        marks: list[Shown] = []
+        for name, value in face.attributes.items():
+            attributes[name] = self.shown(types[name], value).value
+            for item in value if isinstance(value, tuple) else (value,):
+                mark = self.shown(types[name].item or types[name], item)
+                if mark.value is not None and mark.type != "yes_no" and str(mark.value) in face.text:
+                    marks.append(mark)
+        look = self.look(kind.name)
+        label = " ".join(self.label(word) for word in words)
+        short = [(mark.short, mark.short != mark.label) for mark in marks]
+        if look.symbol and not any(is_symbol for _, is_symbol in short):
+            short.insert(0, (look.symbol, True))
+        colour = next((mark.colour for mark in marks if mark.colour), look.colour)
+        return Piece(
+            kind.name, face.text, MappingProxyType(attributes), label, _run_on(short) or label, colour
+        )
+
+
+def listed(items: Sequence[str | int]) -> list[str | int]:
+    """The items with the commas and the `and` of a sentence between them."""
+    words: list[str | int] = []
+    for index, item in enumerate(items):
+        if index:
+            words.append(" and " if index == len(items) - 1 else ", ")
+        words.append(item)
+    return words
+
+
+def _run_on(marks: list[tuple[str, bool]]) -> str:
+    """Symbols touch their neighbours; words keep a space between them."""
+    text, after_symbol = "", True
+    for mark, is_symbol in marks:
+        text += mark if is_symbol or after_symbol else " " + mark
+        after_symbol = is_symbol
+    return text

@@ -1,0 +1,126 @@
+"""Everything a seat learns, as one stream of events that is already filtered for that seat.
+
+A `piece` is None where the seat did not see the face. An event is `fleeting` when it shows a face in a
+`memory` zone: a screen shows that face once, and a log leaves it out. `in_move` marks what an action's
+own statements did, as opposed to the flow around it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from attrs import field, frozen
+
+from rulesrun.compiler.machine import Plain
+from rulesrun.runtime.moves import Move
+from rulesrun.runtime.pieces import Piece, Shown, Spot
+from rulesrun_dsl.diagnostics import Span
+
+Words = tuple[str | int, ...]  # text in which a number stands for that player, so that names can go in
+
+
+@frozen
+class Outcome:
+    """How a game ended. In a game of teams each seat has its team's score."""
+
+    winners: frozenset[int]
+    scores: Mapping[int, int] = field(hash=False)
+    reason: str
+    words: Words = field(repr=False)
+    span: Span | None = field(default=None, eq=False, repr=False)  # of the statement that ended it
+
+
+@frozen
+class Event:
+    in_move: bool = field(default=False, kw_only=True, repr=False)
+    fleeting: bool = field(default=False, kw_only=True, repr=False)
+
+
+@frozen
+class PhaseBegan(Event):
+    phase: str
+
+
+@frozen
+class Sealed(Event):
+    """A player chose in secret while others have yet to. Only the chooser gets the `move`."""
+
+    actor: int
+    move: Move | None
+
+
+@frozen
+class MoveMade(Event):
+    move: Move
+
+
+@frozen
+class Moved(Event):
+    piece: Piece | None
+    source: Spot
+    target: Spot
+
+
+@frozen
+class Shuffled(Event):
+    """`pieces` is the new order for those who see the zone."""
+
+    spot: Spot
+    pieces: tuple[Piece, ...] | None
+
+
+@frozen
+class Flipped(Event):
+    piece: Piece | None
+    spot: Spot
+    up: bool
+
+
+@frozen
+class Revealed(Event):
+    """A single look, for the seats in `audience`."""
+
+    piece: Piece | None
+    spot: Spot
+    audience: tuple[int, ...]
+
+
+@frozen
+class Rolled(Event):
+    piece: Piece | None
+    spot: Spot
+
+
+@frozen
+class Changed(Event):
+    """A variable has a new value. For a token, `owner` is None and `spot` and `piece` say where it lies.
+
+    `before` is None for a collection.
+    """
+
+    variable: str
+    owner: Plain
+    before: Shown | None
+    after: Shown
+    spot: Spot | None = None
+    piece: Piece | None = None
+
+
+@frozen
+class Said(Event):
+    text: str
+    words: Words = field(repr=False)
+
+
+@frozen
+class Announced(Event):
+    """A hidden fact made public. `about` is the question as the rules word it, `text` the answer."""
+
+    about: str = field(eq=False)
+    text: str
+    words: Words = field(repr=False)
+
+
+@frozen
+class Ended(Event):
+    outcome: Outcome

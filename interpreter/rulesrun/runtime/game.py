@@ -1,0 +1,117 @@
+"""A rulebook compiled for one player count and one set of options."""
+
+from __future__ import annotations
+
+import operator
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import rulesrun_dsl
+from rulesrun import compiler
+from rulesrun.compiler.link import link
+from rulesrun.compiler.machine import Machine, Plain, Variable
+from rulesrun.engines import ENGINE_CHOICES, Engine, EngineName, build, choose_engine
+from rulesrun.runtime.catalogue import Catalogue
+from rulesrun.runtime.errors import SetupError
+from rulesrun.runtime.notation import Notation
+from rulesrun.runtime.recorder import Listener
+from rulesrun.runtime.settings import encode_options, player_count
+from rulesrun.runtime.sight import zone_audience
+from rulesrun.runtime.state import State
+from rulesrun.runtime.wording import either
+from rulesrun_dsl import model
+from rulesrun_dsl.diagnostics import Diagnostic
+from rulesrun_dsl.spelling import did_you_mean
+
+_ENTRIES = ("begin", "reseed", "legal", "apply", "chooser", "progress", "refusal", "display")
+
+
+def load(
+    file: str | os.PathLike[str],
+    players: int | None = None,
+    options: Mapping[str, object] | None = None,
+    engine: str = "auto",
+) -> Game:
+    """Reads, checks and compiles a rules file, given by its path or by a shipped game's name.
+
+    Option values may be Python values or text as a person types it. Raises `RulesError`.
+    """
+    return Game(rulesrun_dsl.load_rulebook(file), players, options, engine)
+
+
+class Game:
+    """Holds no position and no seed, so any number of states and threads may share one.
+
+    With `trace`, states hear which lines of the rules are reached. `probes` are for `State.probe`.
+    """
+
+    def __init__(
+        self,
+        rulebook: model.Rulebook,
+        players: int | None = None,
+        options: Mapping[str, object] | None = None,
+        engine: str = "auto",
+        *,
+        trace: bool = False,
+        probes: Sequence[model.Expr | model.Block] = (),
+    ) -> None:
+        if engine not in ENGINE_CHOICES:
+            raise SetupError(
+                Diagnostic("Unknown engine", f"The engine must be {either(ENGINE_CHOICES)}, not `{engine}`.")
+            )
+        self.rulebook = rulebook
+        self.title = rulebook.title
+        self.players = player_count(rulebook, players)
+        encoded = encode_options(rulebook, self.players, options or {})
+        self.machine: Machine = compiler.compile_game(
+            rulebook, self.players, encoded, trace=trace, probes=tuple(probes)
+        )
+        self.options: dict[str, Plain] = {
+            name: self.machine.plain(option.type, self.machine.options[name])
+            for name, option in rulebook.options.items()
+        }
+        self.engine_choice = engine
+        self.probes = tuple(probes)
+        self.catalogue = Catalogue(self.machine)
+        self.notation = Notation(self.catalogue)
+        self.audiences = tuple(zone_audience(self.machine, zone) for zone in self.machine.zones)
+        self.tokens: dict[str, dict[int, Variable]] = {name: {} for name in self.machine.kinds}
+        for index, variable in enumerate(self.machine.variables):
+            per = variable.declaration.per
+            if per and per.type.family == "piece":
+                self.tokens[per.type.name][index] = variable
+
+    @cached_property
+    def engine(self) -> EngineName:
+        """What bots and simulations run on. A `State` always runs in Python, where it can be watched."""
+        return choose_engine(self.engine_choice)
+
+    @cached_property
+    def watched(self) -> Engine:
+        probes = [f"probe_{index}" for index in range(len(self.probes))]
+        return build(link(self.machine.program, [*_ENTRIES, *probes], WATCH=1), "python")
+
+    def start(self, seed: int | None = None, *, listener: Listener | None = None) -> State:
+        """A new game at its first decision. Any integer is a seed; without one, one is drawn.
+
+        `listener(array, signal, values)` hears each raw signal first, and may rewrite the array.
+        """
+        return State.begin(self, secrets.randbelow(10**9) if seed is None else operator.index(seed), listener)
+
+    def zone_index(self, name: str, owner: Plain = None) -> int:
+        zones, owners = self.machine.zones, self.catalogue.zone_owners
+        named = {owners[index]: index for index, zone in enumerate(zones) if zone.declaration.name == name}
+        if not named:
+            hint = (
+                did_you_mean(name, self.rulebook.zones) or f"Its zones are: {', '.join(self.rulebook.zones)}."
+            )
+            raise KeyError(f"{self.title} has no zone `{name}`. {hint}")
+        if owner not in named:
+            wanted = "no owner" if None in named else f"an owner, {either([str(key) for key in named])}"
+            raise KeyError(f"The zone `{name}` takes {wanted}.")
+        return named[owner]
+
+    def __repr__(self) -> str:
+        return f"<Game {self.title!r}, players={self.players}, options={self.options}>"

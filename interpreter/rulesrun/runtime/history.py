@@ -1,0 +1,71 @@
+"""A game's past as chains that are only ever added to, so that a clone shares all of it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from attrs import define, field, frozen
+
+from rulesrun.runtime.catalogue import Note
+from rulesrun.runtime.events import Event, Outcome, PhaseBegan
+from rulesrun.runtime.moves import Move
+from rulesrun.runtime.table import Display
+
+
+@frozen(eq=False)
+class Log:
+    """One viewer's events: the `latest` step's, after those of all `earlier` ones."""
+
+    earlier: Log | None = field(default=None, repr=False)
+    latest: tuple[Event, ...] = ()
+    length: int = 0
+    phase: str | None = None
+
+    def extended(self, events: Sequence[Event]) -> Log:
+        phase = next((e.phase for e in reversed(events) if isinstance(e, PhaseBegan)), self.phase)
+        return Log(self, tuple(events), self.length + len(events), phase)
+
+    def since(self, count: int) -> tuple[Event, ...]:
+        steps = []
+        log: Log | None = self
+        while log and log.length > count:
+            steps.append(log.latest[max(count - log.length + len(log.latest), 0) :])
+            log = log.earlier
+        return tuple(event for step in reversed(steps) for event in step)
+
+
+@define(eq=False)
+class Position:
+    """The array after one step, which is never written again, and how the game got there.
+
+    `choices` has each waiting actor's moves, and `choosers` the seat that decides for each dummy who has
+    been asked; both count from 1. `sealed` is set when `move` waits for the other players' choices.
+    """
+
+    previous: Position | None = field(repr=False)
+    array: list[int] = field(repr=False)
+    move: Move | None
+    move_count: int
+    notes: Sequence[Note] = field(repr=False)
+    choices: Mapping[int, list[int]]
+    choosers: Mapping[int, int]
+    sealed: bool = False
+    outcome: Outcome | None = None
+    logs: dict[int, Log] = field(factory=dict, repr=False)  # by eye, filled when asked for
+    displays: tuple[Display, ...] | None = field(default=None, repr=False)
+
+    def seat_of(self, actor: int) -> int:
+        return self.choosers.get(actor, actor)
+
+    def actor_of(self, seat: int) -> int | None:
+        """A seat that also plays a dummy decides for one at a time, itself first."""
+        return next((actor for actor in self.choices if self.seat_of(actor) == seat), None)
+
+    def moves(self) -> list[Move]:
+        moves = []
+        position: Position | None = self
+        while position:
+            if position.move:
+                moves.append(position.move)
+            position = position.previous
+        return moves[::-1]

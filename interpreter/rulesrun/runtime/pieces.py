@@ -1,0 +1,56 @@
+"""Pieces and values as players know them: by what is printed on them, never by which copy they are."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from attrs import field, frozen
+
+from rulesrun.compiler.machine import Plain
+
+Value = Plain | tuple[Plain, ...]
+
+
+@frozen(cache_hash=True)
+class Piece:
+    """A face. Copies are equal.
+
+    `text` names it in a move (`hearts queen`). `label` is for sentences and follows the looks;
+    `short` is for a small tile and prefers their symbols (`♥Q`).
+    """
+
+    kind: str
+    text: str
+    attributes: Mapping[str, Value] = field(eq=False, repr=False)
+    label: str = field(eq=False, repr=False)
+    short: str = field(eq=False, repr=False)
+    colour: str | None = field(eq=False, repr=False)
+
+    def __getitem__(self, attribute: str) -> Value:
+        return self.attributes[attribute]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@frozen(cache_hash=True)
+class Shown:
+    """The value of a variable or a token, with how it looks. A player in `label` has the default name."""
+
+    type: str  # number, yes_no, player, team, values, row or piece; of a collection, that of its items
+    value: Value
+    label: str
+    short: str
+    colour: str | None = None
+
+
+@frozen(cache_hash=True)
+class Spot:
+    """Where a piece lies. A place counts from 1 (a stack from its top), and is None in a set.
+
+    `owner` is None for a zone that exists once; in a zone kept per player it is the seat.
+    """
+
+    zone: str
+    owner: Plain = None
+    place: int | None = None

@@ -1,0 +1,32 @@
+"""The runtime's records as data that `json` can write."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from rulesrun.runtime.events import Event
+
+_INTERNAL = ("code", "span")
+
+
+def plain_data(value: object) -> Any:
+    """A record becomes an object with its fields. An event also names its class: `"event": "move_made"`."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, tuple | list):
+        return [plain_data(item) for item in value]
+    if isinstance(value, frozenset):
+        return sorted(value)
+    if isinstance(value, Mapping):
+        return {str(key): plain_data(item) for key, item in value.items()}
+    record: Any = type(value)
+    data = {
+        f.name: plain_data(getattr(value, f.name)) for f in attrs.fields(record) if f.name not in _INTERNAL
+    }
+    if isinstance(value, Event):
+        return {"event": re.sub(r"(?<=.)([A-Z])", r"_\1", record.__name__).lower(), **data}
+    return data

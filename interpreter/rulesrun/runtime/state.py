@@ -1,0 +1,281 @@
+"""One game in progress: a pointer into a chain of positions, which makes cloning and undoing free."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import attrs
+
+from rulesrun.compiler.machine import POINT, Plain, Signal
+from rulesrun.runtime import stepping
+from rulesrun.runtime.errors import IllegalAction, PlayError
+from rulesrun.runtime.events import Event, Outcome, Sealed
+from rulesrun.runtime.history import Log, Position
+from rulesrun.runtime.masking import mask
+from rulesrun.runtime.moves import Move
+from rulesrun.runtime.notation import spelled
+from rulesrun.runtime.pieces import Piece, Value
+from rulesrun.runtime.recorder import Listener, Recorder
+from rulesrun.runtime.refusals import find_move
+from rulesrun.runtime.sight import REFEREE, Viewer, eye_of
+from rulesrun.runtime.stepping import Fault
+from rulesrun.runtime.view import View
+from rulesrun.runtime.witness import Witness
+from rulesrun.runtime.wording import all_of, counted
+from rulesrun_dsl.diagnostics import Span
+from rulesrun_dsl.spelling import did_you_mean
+
+if TYPE_CHECKING:
+    from rulesrun.runtime.game import Game
+
+_MOVES_QUOTED = 200
+
+
+class State:
+    """The referee's side of a game. Players and bots get a `view` of it instead.
+
+    A call that raises leaves the state as it was. `seed` is None in a sampled state.
+    """
+
+    __slots__ = ("game", "listener", "position", "seed")
+
+    def __init__(
+        self, game: Game, seed: int | None, position: Position, listener: Listener | None = None
+    ) -> None:
+        self.game = game
+        self.seed = seed
+        self.position = position
+        self.listener = listener
+
+    @classmethod
+    def begin(cls, game: Game, seed: int, listener: Listener | None = None) -> State:
+        try:
+            return cls(game, seed, stepping.step(game, None, None, listener, "begin", seed % 2**63), listener)
+        except Fault as fault:
+            raise _play_error(fault, game, seed, []) from None
+
+    @classmethod
+    def from_array(cls, array: Iterable[int], view: View) -> State:
+        """A world that a viewer imagines: that viewer keeps its events, and all others start with none."""
+        game = view.game
+        try:
+            position = stepping.settle(game, None, list(array))
+        except Fault as fault:
+            raise _play_error(fault, game, None, []) from None
+        position.move_count = view.move_count
+        position.outcome = view.outcome
+        position.choosers = {**view.choosers, **position.choosers}
+        position.logs[eye_of(view.viewer)] = view.log
+        return cls(game, None, position)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.position.outcome
+
+    @property
+    def to_move(self) -> tuple[int, ...]:
+        """All seats with a choice open."""
+        position = self.position
+        return tuple(dict.fromkeys(position.seat_of(actor) for actor in position.choices))
+
+    @property
+    def player(self) -> int | None:
+        """The first seat with a choice open; None once the game is over."""
+        for actor in self.position.choices:
+            return self.position.seat_of(actor)
+        return None
+
+    @property
+    def moves(self) -> list[Move]:
+        """Every move made so far, in full."""
+        return self.position.moves()
+
+    @property
+    def move_count(self) -> int:
+        return self.position.move_count
+
+    def legal_actions(self, seat: int | None = None) -> list[Move]:
+        """The moves of `player`, or of another seat; none for a seat that has no choice open."""
+        position = self.position
+        actor = next(iter(position.choices), None) if seat is None else position.actor_of(self._seat(seat))
+        if actor is None:
+            return []
+        return self.game.notation.moves(position.choices[actor], actor, position.seat_of(actor))
+
+    def parse(self, move: Move | str, seat: int | None = None) -> Move:
+        """The legal move that `apply` would make; else raises `IllegalAction`."""
+        if not isinstance(move, Move | str):
+            raise TypeError(f"A move is a Move or its text, not {move!r}.")
+        position = self.position
+        if position.outcome:
+            raise IllegalAction(str(move), "The game is over.")
+        if seat is None:
+            seat = move.seat if isinstance(move, Move) else self.to_move[0]
+        actor = position.actor_of(self._seat(seat))
+        if actor is None:
+            waiting = all_of([self.game.catalogue.player_names[other - 1] for other in self.to_move])
+            raise IllegalAction(str(move), f"It is not your turn. The game is waiting for {waiting}.")
+        if isinstance(move, Move) and move.code in position.choices[actor]:
+            ours = self.game.notation.move(move.code, actor, seat)
+            if ours.text == move.text:
+                return ours
+        return find_move(self.game, position, actor, self.legal_actions(seat), str(move))
+
+    def apply(self, move: Move | str, seat: int | None = None) -> Move:
+        """Makes a move and runs on to the next decision. Text is taken as `player`'s unless a seat is given."""
+        move = self.parse(move, seat)
+        try:
+            self.position = stepping.step(
+                self.game, self.position, move, self.listener, "apply", move.actor - 1, move.code
+            )
+        except Fault as fault:
+            raise _play_error(fault, self.game, self.seed, [*self.moves, move]) from None
+        return move
+
+    def undo(self) -> Move:
+        """Takes back the latest move and returns it. Chance will fall the same way again."""
+        position = self.position
+        while position.previous:
+            if position.move:
+                self.position = position.previous
+                return position.move
+            position = position.previous
+        raise IllegalAction("undo", "There is no move to take back.")
+
+    def clone(self) -> State:
+        return State(self.game, self.seed, self.position)
+
+    __copy__ = clone
+
+    def __deepcopy__(self, memo: object) -> State:
+        return self.clone()
+
+    def view(self, viewer: Viewer) -> View:
+        """What a seat may know. "spectator" gives what is public, and "referee" gives everything."""
+        game, position = self.game, self.position
+        if viewer not in ("spectator", "referee"):
+            viewer = self._seat(viewer)
+        if position.displays is None:
+            position.displays = tuple(stepping.displays(game, position.array))
+        eye = eye_of(viewer)
+        return View(
+            game=game,
+            viewer=viewer,
+            move_count=position.move_count,
+            moves=tuple(self.legal_actions(viewer)) if isinstance(viewer, int) else (),
+            waiting=tuple((actor, position.seat_of(actor)) for actor in position.choices),
+            choosers=position.choosers,
+            displays=position.displays,
+            outcome=position.outcome,
+            masked=mask(game, position, eye),
+            log=self._log(eye),
+        )
+
+    def events(self, viewer: Viewer, since: int = 0) -> tuple[Event, ...]:
+        """The same as `view(viewer).events_since(since)`, without laying out the table."""
+        return self._log(eye_of(viewer if viewer in ("spectator", "referee") else self._seat(viewer))).since(
+            since
+        )
+
+    def zone(self, name: str, owner: Plain = None) -> list[Piece | None]:
+        """The referee's look: the pieces in order, a stack from its top, None for an empty grid place."""
+        zone = self.game.machine.zones[self.game.zone_index(name, owner)]
+        face = self.game.catalogue.piece
+        return [face(zone.kind, piece) if piece >= 0 else None for piece in zone.pieces(self.position.array)]
+
+    def variable(self, name: str, owner: Plain | Piece = None) -> Value:
+        """The referee's look at a variable. For a token, the owner is a piece or its text."""
+        catalogue, rulebook = self.game.catalogue, self.game.rulebook
+        if name not in rulebook.variables:
+            hint = did_you_mean(name, rulebook.variables) or f"It has: {', '.join(rulebook.variables)}."
+            raise KeyError(f"{self.game.title} has no variable `{name}`. {hint}")
+        variable = next(v for v in self.game.machine.variables if v.declaration.name == name)
+        wanted = owner.text if isinstance(owner, Piece) else owner
+        for index in variable.owners:
+            if catalogue.owner(variable.declaration.per, index) == wanted:
+                return catalogue.shown(
+                    variable.declaration.type, variable.read(self.position.array, index)
+                ).value
+        raise KeyError(f"The variable `{name}` has no owner {wanted!r}.")
+
+    # ---- For tools that look under the table
+
+    @property
+    def array(self) -> list[int]:
+        """A copy of the machine's whole state."""
+        return self.position.array.copy()
+
+    @property
+    def asked_at(self) -> Span | None:
+        """The `ask` at which the game waits."""
+        return None if self.outcome else self.game.machine.decisions[self.position.array[POINT] - 1].span
+
+    @property
+    def reached(self) -> list[Span]:
+        """In a game compiled with `trace`, what the latest step ran, in order."""
+        spans = self.game.machine.spans
+        return [spans[values[0]] for signal, values in self.position.notes if signal == Signal.REACHED]
+
+    def rewrite(self, array: Iterable[int]) -> None:
+        """Goes on from another array. No event tells of the change."""
+        try:
+            self.position = stepping.settle(self.game, self.position, list(array), listener=self.listener)
+        except Fault as fault:
+            raise _play_error(fault, self.game, self.seed, self.moves) from None
+
+    def probe(self, index: int) -> tuple[int, str]:
+        """Runs one of the game's probes. Statements change the state; an expression gives its value and text."""
+        game, entry = self.game, f"probe_{index}"
+        try:
+            if isinstance(game.probes[index], tuple):
+                self.position = stepping.step(game, self.position, None, self.listener, entry)
+                return 0, ""
+            recorder = Recorder(game.machine, self.array, None)
+            value = stepping.call(game, entry, recorder.array, recorder=recorder)
+        except Fault as fault:
+            raise _play_error(fault, game, self.seed, self.moves) from None
+        return value, game.catalogue.text(game.catalogue.words(recorder.notes))
+
+    def __repr__(self) -> str:
+        status = "over" if self.outcome else f"seat {self.player} to move"
+        return f"<State of {self.game.title!r} after {counted(self.move_count, 'move')}, {status}>"
+
+    def _seat(self, seat: object) -> int:
+        if isinstance(seat, bool) or seat not in range(1, self.game.players + 1):
+            raise ValueError(f"The seats of this game are 1 to {self.game.players}, not {seat!r}.")
+        return range(self.game.players + 1).index(seat)
+
+    def _log(self, eye: int) -> Log:
+        unread = []
+        position: Position | None = self.position
+        while position and eye not in position.logs:
+            unread.append(position)
+            position = position.previous
+        log = position.logs[eye] if position else Log()
+        for position in reversed(unread):
+            choosers = position.previous.choosers if position.previous else {}
+            events = Witness(self.game, eye, position.notes, choosers).events(position.outcome)
+            if position.sealed and (move := position.move):
+                events.insert(0, Sealed(move.actor, move if eye in (REFEREE, eye_of(move.seat)) else None))
+            log = position.logs[eye] = log.extended(events)
+        return log
+
+
+def _play_error(fault: Fault, game: Game, seed: int | None, moves: Sequence[Move]) -> PlayError:
+    settings = [
+        f"--set {shlex.quote(f'{name}={spelled(value)}')}"
+        for name, value in game.options.items()
+        if value is not None
+    ]
+    setup = " ".join([f"--players {game.players}", *settings, *([] if seed is None else [f"--seed {seed}"])])
+    texts = [move.text for move in moves[-_MOVES_QUOTED:]]
+    if not moves:
+        when = "before the first move."
+    elif len(texts) == len(moves):
+        when = f"after {counted(len(moves), 'move')}: {', '.join(texts)}"
+    else:
+        when = f"after {len(moves)} moves, ending with: {', '.join(texts)}"
+    message = f"{fault.diagnostic.message}\nThis happened with {setup}, {when}"
+    return PlayError(attrs.evolve(fault.diagnostic, message=message))

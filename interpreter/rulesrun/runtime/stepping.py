@@ -1,0 +1,126 @@
+"""Runs the machine from one position to the next. Each step works on a copy, so a fault loses nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rulesrun.compiler.machine import ASKING, ENDING, FAULT, POINT, WINNERS, Signal, members
+from rulesrun.runtime import layout
+from rulesrun.runtime.catalogue import Note
+from rulesrun.runtime.events import Outcome, Words
+from rulesrun.runtime.history import Position
+from rulesrun.runtime.moves import Move
+from rulesrun.runtime.recorder import Listener, Recorder
+from rulesrun.runtime.table import Display
+from rulesrun.runtime.wording import either
+from rulesrun_dsl.diagnostics import Diagnostic
+
+if TYPE_CHECKING:
+    from rulesrun.runtime.game import Game
+
+
+class Fault(Exception):
+    """The rules went wrong. The state adds its seed and moves."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        self.diagnostic = diagnostic
+
+
+def call(
+    game: Game, entry: str, array: list[int], *arguments: object, recorder: Recorder | None = None
+) -> int:
+    function = game.watched[entry]
+    result = function(array, *arguments, recorder.hear) if recorder else function(array, *arguments)
+    if array[FAULT]:
+        raise Fault(game.machine.faults[array[FAULT] - 1])
+    return result
+
+
+def step(
+    game: Game,
+    previous: Position | None,
+    move: Move | None,
+    listener: Listener | None,
+    entry: str,
+    *arguments: int,
+) -> Position:
+    array = previous.array.copy() if previous else list(game.machine.initial)
+    recorder = Recorder(game.machine, array, listener)
+    call(game, entry, array, *arguments, recorder=recorder)
+    return settle(game, previous, array, move, recorder.notes, listener)
+
+
+def settle(
+    game: Game,
+    previous: Position | None,
+    array: list[int],
+    move: Move | None = None,
+    notes: Sequence[Note] = (),
+    listener: Listener | None = None,
+) -> Position:
+    """Works out who may do what in an array at rest."""
+    machine = game.machine
+    sealed = bool(move and array[ASKING] and array[machine.sealed_at + move.actor - 1]) and not _has_moves(
+        notes
+    )
+    choosers = dict(previous.choosers) if previous and sealed else {}
+    choices = {}
+    recorder = Recorder(machine, array, listener) if listener else None
+    for actor in members([array[ASKING]]):
+        if actor >= machine.seats:
+            choosers[actor + 1] = call(game, "chooser", array, actor) + 1
+        out = [0] * machine.out_size
+        if not call(game, "legal", array, actor, out, recorder=recorder):
+            raise Fault(_dead_end(game, array, actor))
+        choices[actor + 1] = machine.moves(out)
+    move_count = (previous.move_count if previous else 0) + (move is not None)
+    outcome = None if choices else _outcome(game, array, notes, previous)
+    return Position(previous, array, move, move_count, notes, choices, choosers, sealed, outcome)
+
+
+def displays(game: Game, array: list[int]) -> Iterator[Display]:
+    machine, catalogue = game.machine, game.catalogue
+    for index, define in enumerate(machine.displays):
+        look, label = catalogue.look(define.name), catalogue.label(define.name)
+        for actor in range(0 if look.unlisted else machine.players if define.uses_you else 1):
+            recorder = Recorder(machine, array.copy(), None)
+            game.watched["display"](recorder.array, index, actor, recorder.hear)
+            # A display may not make sense yet, or any more: the top of an empty stack is left blank.
+            words = () if recorder.array[FAULT] else catalogue.words(recorder.notes)
+            owner = actor + 1 if define.uses_you else None
+            yield Display(define.name, label, owner, look.symbol, look.colour, catalogue.text(words), words)
+
+
+def _has_moves(notes: Sequence[Note]) -> bool:
+    return any(signal == Signal.MOVE_BEGUN for signal, _ in notes)
+
+
+def _dead_end(game: Game, array: list[int], actor: int) -> Diagnostic:
+    machine = game.machine
+    decision = machine.decisions[array[POINT] - 1]
+    offered = either([f"`{machine.actions[index].declaration.name}`" for index in decision.actions])
+    return Diagnostic(
+        "Nobody can move",
+        f"{game.catalogue.player_names[actor]} is asked to {offered}, but has no legal move.",
+        decision.span,
+        "Offer `or skip` here, or ask only when a move is possible.",
+    )
+
+
+def _outcome(game: Game, array: list[int], notes: Sequence[Note], previous: Position | None) -> Outcome:
+    if previous and previous.outcome:
+        return previous.outcome
+    machine = game.machine
+    ending = machine.endings[array[ENDING] - 1]
+    words = _reason(game, notes) or (ending.label,)
+    winners = frozenset(player + 1 for player in members([array[WINNERS]]) if player < machine.seats)
+    scores = dict(enumerate(layout.scores(machine, array)[: machine.seats], 1))
+    return Outcome(winners, scores, game.catalogue.text(words), words, ending.span)
+
+
+def _reason(game: Game, notes: Sequence[Note]) -> Words:
+    start = len(notes)
+    while start and notes[start - 1][0] not in (Signal.SAID, Signal.ANNOUNCED):
+        start -= 1
+    return game.catalogue.words(notes[start:])

@@ -1,0 +1,188 @@
+"""The one filter between the referee's notes and what a viewer learns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from rulesrun.compiler.machine import ACTION_SHIFT, Signal, members
+from rulesrun.runtime import events
+from rulesrun.runtime.catalogue import Note
+from rulesrun.runtime.events import Event, Outcome, Words
+from rulesrun.runtime.moves import Move
+from rulesrun.runtime.pieces import Piece
+from rulesrun.runtime.sight import NOWHERE, REFEREE
+
+if TYPE_CHECKING:
+    from rulesrun.runtime.game import Game
+
+_TEXT = (Signal.WORDS, Signal.VALUE, Signal.LIST_DONE)
+
+
+class Witness:
+    """Reads the notes of one step with one viewer's eye. `choosers` gives the seat behind each dummy."""
+
+    def __init__(self, game: Game, eye: int, notes: Sequence[Note], choosers: Mapping[int, int]) -> None:
+        self.game = game
+        self.machine = game.machine
+        self.catalogue = game.catalogue
+        self.eye = eye
+        self.notes = notes
+        self.choosers = choosers
+        self.depth = 0
+
+    def events(self, outcome: Outcome | None) -> list[Event]:
+        return list(self._in_telling_order(list(self._events(outcome))))
+
+    def sees(self, zone: int, face_up: int = False) -> bool:
+        return bool(face_up or self.game.audiences[zone] & self.eye)
+
+    def _events(self, outcome: Outcome | None) -> Iterator[Event]:
+        text: list[Note] = []
+        for at, (signal, values) in enumerate(self.notes):
+            match signal:
+                case Signal.MOVED:
+                    yield self._moved(*values)
+                case Signal.MOVE_BEGUN:
+                    yield events.MoveMade(self._move(at, values), in_move=self.depth > 0)
+                    self.depth += 1
+                case Signal.MOVE_DONE:
+                    self.depth = max(self.depth - 1, 0)
+                case Signal.ASSIGNED:
+                    yield from self._changed(*values)
+                case _ if signal in _TEXT:
+                    text.append((signal, values))
+                case Signal.SAID | Signal.ANNOUNCED:
+                    yield self._told(signal, values, self.catalogue.words(text))
+                    text = []
+                case Signal.PHASE:
+                    yield events.PhaseBegan(list(self.machine.rulebook.phases)[values[0]])
+                case Signal.SHUFFLED:
+                    yield self._shuffled(*values)
+                case Signal.FLIPPED:
+                    yield self._flipped(*values)
+                case Signal.REVEALED:
+                    yield self._revealed(*values)
+                case Signal.ROLLED:
+                    yield self._rolled(*values)
+                case Signal.ENDED if outcome:
+                    yield events.Ended(outcome)
+
+    def _in_telling_order(self, found: list[Event]) -> Iterator[Event]:
+        """Pieces leave a set in order of face. Between two sets nobody can see that order, and a seen
+        piece's position among unseen ones would betray how they rank, so the seen ones go first.
+        """
+
+        def route(event: Event) -> object:
+            if isinstance(event, events.Moved) and event.source.place is None and event.target.place is None:
+                return event.source, event.target
+            return None
+
+        for between_sets, run in groupby(found, route):
+            if between_sets:
+                yield from sorted(run, key=lambda e: isinstance(e, events.Moved) and e.piece is None)
+            else:
+                yield from run
+
+    def _face(self, zone: int, piece: int, seen: bool) -> Piece | None:
+        return self.catalogue.piece(self.machine.zones[zone].kind, piece) if seen else None
+
+    def _is_memory(self, zone: int) -> bool:
+        return self.machine.zones[zone].declaration.memory and self.eye != REFEREE
+
+    def _moved(self, piece: int, source: int, left: int, target: int, entered: int, was_up: int) -> Event:
+        stays_seen = self.sees(target)
+        seen = stays_seen or self.sees(source, was_up)
+        fleeting = seen and self._is_memory(target if stays_seen or self._is_memory(target) else source)
+        spots = self.catalogue.spot(source, left), self.catalogue.spot(target, entered)
+        return events.Moved(
+            self._face(source, piece, seen), *spots, in_move=self.depth > 0, fleeting=fleeting
+        )
+
+    def _shuffled(self, zone: int, *order: int) -> Event:
+        kind, seen = self.machine.zones[zone].kind, self.sees(zone)
+        pieces = tuple(self.catalogue.piece(kind, piece) for piece in order if piece >= 0) if seen else None
+        fleeting = seen and self._is_memory(zone)
+        return events.Shuffled(self.catalogue.spot(zone), pieces, in_move=self.depth > 0, fleeting=fleeting)
+
+    def _flipped(self, piece: int, zone: int, place: int, up: int) -> Event:
+        seen = self.sees(zone, up or not place)  # in a set only the face tells which piece was turned down
+        face, spot = self._face(zone, piece, seen), self.catalogue.spot(zone, place)
+        fleeting = seen and self._is_memory(zone)
+        return events.Flipped(face, spot, bool(up), in_move=self.depth > 0, fleeting=fleeting)
+
+    def _revealed(self, piece: int, zone: int, place: int, players: int, face_up: int) -> Event:
+        seen = self.sees(zone, face_up) or self._is_among(players)
+        face, spot = self._face(zone, piece, seen), self.catalogue.spot(zone, place)
+        audience = tuple(player + 1 for player in members([players]) if player < self.machine.seats)
+        fleeting = seen and self._is_memory(zone)
+        return events.Revealed(face, spot, audience, in_move=self.depth > 0, fleeting=fleeting)
+
+    def _is_among(self, players: int) -> bool:
+        seats = (1 << self.machine.seats) - 1
+        return bool(players & seats & self.eye) or (players & seats == seats and self.machine.seats > 1)
+
+    def _rolled(self, piece: int, zone: int, place: int, face_up: int) -> Event:
+        seen = self.sees(zone, face_up)
+        face, spot = self._face(zone, piece, seen), self.catalogue.spot(zone, place)
+        return events.Rolled(face, spot, in_move=self.depth > 0, fleeting=seen and self._is_memory(zone))
+
+    def _changed(
+        self, index: int, owner: int, previous: int, zone: int, place: int, face_up: int, *words: int
+    ) -> Iterator[Event]:
+        declaration = self.machine.variables[index].declaration
+        name, type, in_move = declaration.name, declaration.type, self.depth > 0
+        before = None if type.item else self.catalogue.shown(type, previous)
+        after = self.catalogue.shown(type, members(words) if type.item else words[0])
+        if before == after:
+            return
+        if zone == NOWHERE:
+            yield events.Changed(
+                name, self.catalogue.owner(declaration.per, owner), before, after, in_move=in_move
+            )
+        else:
+            seen = self.sees(zone, face_up)
+            face, spot = self._face(zone, owner, seen), self.catalogue.spot(zone, place)
+            fleeting = seen and self._is_memory(zone)
+            yield events.Changed(name, None, before, after, spot, face, in_move=in_move, fleeting=fleeting)
+
+    def _told(self, signal: int, values: tuple[int, ...], words: Words) -> Event:
+        text = self.catalogue.text(words)
+        if signal == Signal.SAID:
+            return events.Said(text, words, in_move=self.depth > 0)
+        about = " ".join(self.machine.spans[values[0]].text.split()).removeprefix("announced ")
+        return events.Announced(about, text, words, in_move=self.depth > 0)
+
+    def _move(self, at: int, values: tuple[int, ...]) -> Move:
+        actor, code = values[0] + 1, values[1]
+        notation, action = self.game.notation, code >> ACTION_SHIFT
+        move = notation.move(code, actor, self.choosers.get(actor, actor))
+        if self.eye in (REFEREE, 1 << move.seat - 1):
+            return move
+        count = len(move.parts)
+        hidden = []
+        for index, piece in enumerate(values[2 : 2 + count]):
+            zone, face_up = values[2 + count + 2 * index : 4 + count + 2 * index]
+            secret = zone != NOWHERE and notation.may_be_secret(action, index)
+            if secret and not self.sees(zone, face_up) and not self._comes_to_light(at, piece, zone):
+                hidden.append(index)
+        return notation.without(move, hidden) if hidden else move
+
+    def _comes_to_light(self, begun_at: int, piece: int, zone: int) -> bool:
+        """Whether the move shows this piece before anyone could lose track of it."""
+        for signal, values in self.notes[begun_at + 1 :]:
+            if signal in (Signal.MOVE_DONE, Signal.MOVE_BEGUN) or (signal, values[:1]) == (
+                Signal.SHUFFLED,
+                (zone,),
+            ):
+                break
+            if values[:2] != (piece, zone):
+                continue
+            if signal == Signal.MOVED:
+                return self.sees(values[3])
+            if (signal == Signal.FLIPPED and values[3]) or (
+                signal == Signal.REVEALED and self._is_among(values[3])
+            ):
+                return True
+        return False

@@ -1,0 +1,33 @@
+"""Small pieces of English that messages and narration share."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+_MOST_CHOICES = 12
+
+
+def either(choices: Sequence[str]) -> str:
+    if len(choices) > _MOST_CHOICES:
+        return f"{', '.join(choices[:_MOST_CHOICES])} or {len(choices) - _MOST_CHOICES} more"
+    return _joined(choices, "or")
+
+
+def all_of(items: Sequence[str]) -> str:
+    return _joined(items, "and")
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 card`, `3 boxes`."""
+    if count == 1:
+        return f"1 {noun}"
+    if noun == "die":
+        return f"{count} dice"
+    if re.search(r"(s|x|ch|sh)$", noun):
+        return f"{count} {noun}es"
+    return f"{count} {re.sub(r'(?<=[^aeiou])y$', 'ie', noun)}s"
+
+
+def _joined(items: Sequence[str], conjunction: str) -> str:
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
