@@ -1,0 +1,172 @@
+"""Checks every declaration for names and types, and puts the results together as a rulebook."""
+
+from __future__ import annotations
+
+from rulesrun_dsl import model as m
+from rulesrun_dsl import syntax as s
+from rulesrun_dsl.checker import components, expressions, looks, needs, routines, tables
+from rulesrun_dsl.checker.declaring import name_taken
+from rulesrun_dsl.checker.fields import BUILT_IN_FIELDS
+from rulesrun_dsl.checker.mistakes import Mistake, describe, known
+from rulesrun_dsl.checker.names import Names, Scope, literal, reserved
+from rulesrun_dsl.diagnostics import Span
+
+
+def assemble(names: Names) -> m.Rulebook:
+    book = m.Rulebook(names.draft, names.draft.heading.title)
+    for need in names.draft.needs:
+        with names.report.catching():
+            needs.check(need, names)
+    for name, node in names.types.items():
+        with names.report.catching():
+            if isinstance(node, s.Values):
+                book.values[name] = m.Values(
+                    name, tuple(names.labels[m.Type("values", name)]), span=node.span
+                )
+            elif isinstance(node, s.Piece | s.Dice):
+                book.kinds[name] = tables.kind(node, names)
+    for node in (*names.values.values(), *names.settings.values()):
+        with names.report.catching():
+            _add(book, node, names)
+    book.removals = tuple(_removals(names))
+    _add_routines(book, names)
+    book.defines.update(names.original_defines)
+    book.steps.update(names.original_steps)
+    looks.add(book, names)
+    _check_whole(book, names)
+    return book
+
+
+def _add(book: m.Rulebook, node: s.Declaration, names: Names) -> None:
+    name, scope = node.name.text, Scope(names)
+    match node:
+        case s.Players():
+            book.player_counts = tuple(sorted(set(node.counts)))
+            book.usual_players = min(node.counts, default=0) if node.usually is None else node.usually
+            if min(node.counts, default=0) < 1 or book.usual_players not in node.counts:
+                message = "A game needs at least one player, and `usually` must be one of its counts."
+                raise Mistake(
+                    node.span, "Impossible player count", message, "Write `players 2..5 usually 4`."
+                )
+        case s.Setting():
+            _setting(book, node, scope)
+        case s.Option():
+            book.options[name] = components.option(node, node.span, names)
+        case s.Dummy():
+            book.dummies[name] = m.Dummy(
+                name, expressions.check(node.played_by, scope, m.PLAYER), span=node.span
+            )
+        case s.Table():
+            book.tables[name] = tables.table(node, names)
+        case s.Define():
+            book.defines[name] = routines.define(node, node.span, names)
+        case s.Zone():
+            book.zones[name] = components.zone(node, names)
+            _check_field_is_free(node, names)
+        case s.Variable():
+            variable = components.variable(node, node.span, names)
+            if name not in names.campaign_variables:
+                book.variables[name] = variable
+            _check_field_is_free(node, names)
+
+
+def _setting(book: m.Rulebook, node: s.Setting, scope: Scope) -> None:
+    match node.name.text, node.value:
+        case "cooperative", _:
+            book.cooperative = True
+        case "scoring", s.Name(text=best):
+            book.scoring = "highest" if best == "highest" else "lowest"
+        case "teams", value:
+            book.teams = expressions.check_optional(value, scope, m.NUMBER)
+        case "progress", value:
+            book.progress = expressions.check_optional(value, scope, m.NUMBER)
+        case "about", s.Quoted() as value if all(isinstance(part, str) for part in value.parts):
+            book.about = str(literal(value) or "")
+        case _:
+            message = "This line is shown before any game starts, so it must be plain text."
+            raise Mistake(node.span, "Not plain text", message, "Leave out the `{...}`.")
+
+
+def _check_field_is_free(node: s.Zone | s.Variable, names: Names) -> None:
+    """`x.name` must have one meaning."""
+    owner = components.per(node, names)
+    if owner is None:
+        return
+    if node.name.text in BUILT_IN_FIELDS.get("player" if owner.type == m.TEAM else owner.type.family, ()):
+        raise reserved(node.name)
+    source = names.types.get(owner.type.name)
+    if source and node.name.text in tables.headings(source, names):
+        raise name_taken(node.name, f"a column of `{owner.type}`", source.name.span)
+
+
+def _removals(names: Names) -> list[m.Selector]:
+    found = []
+    for removal in names.draft.removals:
+        with names.report.catching():
+            selector, _ = expressions.selector(removal.selector, Scope(names))
+            known(selector.source)
+            if selector.binding.type.family != "piece":
+                message = (
+                    f"Only pieces can be removed this way, and this is {describe(selector.source.type)}."
+                )
+                hint = "Write `remove c in every card where ...`, or `remove row ... from` a table."
+                raise Mistake(selector.source.span, "Cannot be removed", message, hint)
+            found.append(selector)
+    return found
+
+
+def _add_routines(book: m.Rulebook, names: Names) -> None:
+    rules: dict[str, list[tuple[s.Rule, s.Subject]]] = {name: [] for name in names.actions}
+    for rule in names.declared(s.Rule):
+        for subject in rule.subjects:
+            with names.report.catching():
+                rules[names.action(subject.action).name.text].append((rule, subject))
+    for name, action in names.actions.items():
+        book.actions[name] = routines.action(action, rules[name], names)
+    for name, step in names.steps.items():
+        book.steps[name] = routines.step(step, names)
+    for node in names.draft.declarations:
+        name = node.name.text
+        match node:
+            case s.Phase():
+                book.phases[name] = routines.phase(node, names)
+            case s.Require():
+                condition = expressions.check(node.condition, Scope(names), m.YES_NO)
+                book.requirements[name] = m.Requirement(name, node.sentence, condition, span=node.span)
+            case s.Campaign():
+                variables = {}
+                for variable in node.variables:
+                    with names.report.catching():
+                        variables[variable.name.text] = components.variable(variable, variable.span, names)
+                body = routines.body(node, Scope(names, within=node, part="campaign"))
+                book.campaign = m.Campaign(variables, body, span=node.span)
+
+
+def _check_whole(book: m.Rulebook, names: Names) -> None:
+    heading, report = names.draft.heading, names.report
+    starts: dict[str, Span] = {}
+    for zone in names.declared(s.Zone):
+        if zone.starts_full and (
+            zone.per or starts.setdefault(zone.kind.text, zone.name.span) != zone.name.span
+        ):
+            kind = zone.kind.text
+            report.add(
+                Mistake(
+                    zone.name.span,
+                    "Pieces start in two places",
+                    f"Every {kind} can start in only one zone.",
+                    f"Write `of {kind}` here, and `deal` or `move` pieces in during the first phase.",
+                    related=[(starts[kind], "they start here")] if kind in starts else [],
+                )
+            )
+    if heading.kind == "library":
+        return
+    if "players" not in names.settings:
+        message = "The rules do not say how many can play."
+        report.add(
+            Mistake(heading.span, "Players are missing", message, "Add a line such as `players 2..4`.")
+        )
+    if not book.phases:
+        message = "A game is played phase by phase, and this one has none."
+        hint = "Add `phase playing:` with what happens indented under it."
+        report.add(Mistake(heading.span, "Nothing to play", message, hint))

@@ -1,0 +1,229 @@
+"""Types for everything with parentheses: definitions, built-in functions and questions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rulesrun_dsl import model as m
+from rulesrun_dsl import syntax as s
+from rulesrun_dsl.checker import expressions, fields, routines
+from rulesrun_dsl.checker.mistakes import UNKNOWN, Mistake, counted, did_you_mean, known, listed
+from rulesrun_dsl.checker.names import Scope, collection_of, item_of, noun
+from rulesrun_dsl.diagnostics import Span
+
+PICKING = ("those", "highest", "lowest", "random", "the")
+QUESTIONS = ("count", "some", "no", "sum", "alike", "consecutive", *PICKING)
+FUNCTIONS = (*QUESTIONS, "top", "groups", "face_up", "face_down", "position", "number", "next", "place")
+
+# What each question can measure its items by.
+MEASURES = {
+    "sum": ("number",),
+    "consecutive": ("number", "values"),
+    "highest": ("number", "values", "yes_no", "player", "team", "row"),
+    "lowest": ("number", "values", "yes_no", "player", "team", "row"),
+    "alike": ("number", "values", "yes_no", "player", "team", "row"),
+}
+OTHER_LANGUAGES = {
+    "max": "highest",
+    "min": "lowest",
+    "len": "count",
+    "size": "count",
+    "any": "some",
+    "first": "the",
+    "total": "sum",
+}
+
+
+def call(node: s.Call, scope: Scope, wanted: m.Type | None) -> m.Expr:
+    name, span = node.name.text, node.span
+    declaration = scope.names.values.get(name)
+    if name == "original":
+        return original(node.name, node.arguments, span, scope)
+    if name not in FUNCTIONS:
+        if isinstance(declaration, s.Define):
+            return definition(scope.names.use(declaration), node.name, node.arguments, span, scope)
+        raise _unknown_function(node.name, scope)
+    if name == "groups":
+        raise Mistake(
+            span,
+            "Groups outside a question",
+            "`groups` can only be what a question looks through.",
+            "Write `count(g in groups(...) where ...)`. An action takes one parameter for each piece.",
+        )
+    if name == "top":
+        count_arguments(node.name, 2, len(node.arguments), example="`top(pile, 3)`, or `top of pile`")
+        zone = fields.pile(expressions.infer(node.arguments[0], scope), scope)
+        return m.Operation(
+            zone.type, name, (zone, expressions.check(node.arguments[1], scope, m.NUMBER)), span=span
+        )
+    example = f"`{name}(hand)` or `{name}([a, b])`" if name in QUESTIONS else None
+    count_arguments(node.name, 1, len(node.arguments), example=example)
+    argument = node.arguments[0]
+    if name in QUESTIONS:
+        source = _source(argument, scope, wanted if name in PICKING else None)
+        known(source)
+        binding = m.Binding("it", source.type.element, span=argument.span)
+        return _answer(node.name, (m.Selector(binding, source, None, span=argument.span),), None, span)
+    if name in ("face_up", "face_down"):
+        value = pieces(argument, scope)
+        return m.Operation(value.type, name, (value,), span=span)
+    value = expressions.infer(argument, scope, wanted if name == "next" else None)
+    known(value)
+    if name in ("position", "number") and value.type == m.NUMBER:
+        return value  # so that a library serves ranks that are labels and ranks that are numbers
+    families, needed, hint = {
+        "position": (("values", "player", "team", "row"), "a label, player or row", "`place` finds a piece."),
+        "place": (("piece",), "a piece", "For a label or a player, use `position`."),
+        "number": (("values",), "a label", "`number` turns a label such as the rank `7` into a number."),
+        "next": (("values",), "a label", "The player after `p` is `p.left`."),
+    }[name]
+    if value.type.family not in families:
+        raise expressions.wrong_type(value, needed, hint)
+    return m.Operation(value.type if name == "next" else m.NUMBER, name, (value,), span=span)
+
+
+def pieces(node: s.Expr, scope: Scope, wanted: m.Type | None = None) -> m.Expr:
+    """One piece or several, as a collection."""
+    value = expressions.infer(node, scope, wanted)
+    known(value)
+    if item_of(value.type).family != "piece":
+        raise expressions.wrong_type(value, "a piece or a collection of pieces", "Name a piece or a zone.")
+    return expressions.fit(value, scope, m.many(item_of(value.type)))
+
+
+def _unknown_function(name: s.Name, scope: Scope) -> Mistake:
+    names, text = scope.names, name.text
+    defined = [key for key, value in names.values.items() if isinstance(value, s.Define) and value.parameters]
+    if text in OTHER_LANGUAGES:
+        hint = f"Did you mean `{OTHER_LANGUAGES[text]}`?"
+    elif text in ("all", "every"):
+        hint = "Ask for the exceptions: `no(c in ... where not ...)`."
+    elif text in names.steps:
+        hint = f"`{text}` is a step. Run it with `do {text}(...)`."
+    elif text in names.values or text in scope.locals or text in ("holder", "left", "right", "team"):
+        hint = f"Write `{text} of ...` for someone's own, or `{text}[...]` for one of its items."
+    else:
+        hint = did_you_mean(text, [*defined, *FUNCTIONS], f"Declare it: `define {text}(...) = ...`.")
+    topic = ("name", text)
+    return Mistake(
+        name.span, "Unknown function", f"Nothing called `{text}` takes `(...)`.", hint, topic=topic
+    )
+
+
+def count_arguments(
+    name: s.Name, takes: int, given: int, declaration: s.Declaration | None = None, example: str | None = None
+) -> None:
+    if takes != given:
+        pattern = f"`{name.text}({', '.join(['...'] * takes)})`" if takes else f"just `{name.text}`"
+        raise Mistake(
+            name.span,
+            "Wrong number of values",
+            f"`{name.text}` takes {counted(takes, 'value')}, but is given {given or 'none'}.",
+            f"Write {example or pattern}.",
+            related=[(declaration.name.span, f"the {noun(declaration)}")] if declaration else [],
+        )
+
+
+def arguments(
+    name: s.Name, nodes: Sequence[s.Expr], types: Sequence[m.Type], declaration: s.Declaration, scope: Scope
+) -> tuple[m.Expr, ...]:
+    count_arguments(name, len(types), len(nodes), declaration)
+    return tuple(expressions.check(node, scope, type) for node, type in zip(nodes, types, strict=True))
+
+
+def definition(
+    declaration: s.Define, name: s.Name, nodes: Sequence[s.Expr], span: Span, scope: Scope
+) -> m.Expr:
+    define = routines.define(declaration, span, scope.names)
+    given = arguments(name, nodes, [parameter.type for parameter in define.parameters], declaration, scope)
+    return m.Call(define.value.type, name.text, given, span=span)
+
+
+def original(name: s.Name, nodes: Sequence[s.Expr] | None, span: Span, scope: Scope) -> m.Expr:
+    earlier = routines.replaced(s.Define, span, scope)
+    define = routines.define(earlier, span, scope.names)
+    key = routines.original_key(earlier)
+    scope.names.original_defines[key] = define
+    return m.Call(
+        define.value.type, key, handed_on(name, nodes, define.parameters, earlier, scope), span=span
+    )
+
+
+def handed_on(
+    name: s.Name,
+    nodes: Sequence[s.Expr] | None,
+    parameters: Sequence[m.Binding],
+    earlier: s.Declaration,
+    scope: Scope,
+) -> tuple[m.Expr, ...]:
+    """The arguments of `original`: without parentheses, the replacement's own parameters."""
+    types = [parameter.type for parameter in parameters]
+    if nodes is not None or not parameters:
+        return arguments(name, nodes or (), types, earlier, scope)
+    count_arguments(name, len(types), len(scope.parameters), earlier)
+    return tuple(
+        expressions.fit(m.Local(own.type, own, span=own.span), scope, type)
+        for own, type in zip(scope.parameters, types, strict=True)
+    )
+
+
+def question(node: s.Question, scope: Scope) -> m.Expr:
+    name = node.name
+    if name.text not in QUESTIONS:
+        mistake = _unknown_function(name, scope)
+        if name.text in FUNCTIONS or name.text in scope.names.values:
+            hint = f"Give it a collection: `{name.text}(those(x in ... where ...))`."
+            message = f"Only {listed(QUESTIONS, 'and')} look through a collection with `in`."
+            mistake = Mistake(name.span, "Not a question", message, hint)
+        raise mistake
+    selectors = []
+    for written in node.selectors:
+        selector, scope = expressions.selector(written, scope, _source(written.source, scope, None))
+        selectors.append(selector)
+    by = None if node.by is None else expressions.infer(node.by, scope)
+    return _answer(name, tuple(selectors), by, node.span)
+
+
+def _source(node: s.Expr, scope: Scope, wanted: m.Type | None) -> m.Expr:
+    if not (isinstance(node, s.Call) and node.name.text == "groups"):
+        return expressions.collection(node, scope, wanted)
+    given = len(node.arguments)
+    count_arguments(node.name, 1 if given < 2 else 2, given, example="`groups(hand)` or `groups(hand, 2)`")
+    whole = expressions.collection(node.arguments[0], scope)
+    size = tuple(expressions.check(size, scope, m.NUMBER) for size in node.arguments[1:])
+    known(whole)
+    return m.Operation(m.many(whole.type), "groups", (whole, *size), span=node.span)
+
+
+def _answer(name: s.Name, selectors: tuple[m.Selector, ...], by: m.Expr | None, span: Span) -> m.Expr:
+    word, first = name.text, selectors[0].binding
+    if len(selectors) > 1 and (word in PICKING or (word in MEASURES and by is None)):
+        raise Mistake(
+            selectors[1].span,
+            "One name too many",
+            f"`{word}` cannot tell which of the names you are asking about.",
+            "Move the second into the condition: `... where some(y in ...)`."
+            if word in PICKING
+            else "Say what to measure with `by`.",
+        )
+    if by and word not in MEASURES:
+        raise Mistake(
+            by.span,
+            "Nothing to measure",
+            f"`{word}` does not measure its items, so `by` has no meaning here.",
+            f"Use `where` for a condition. `by` goes with {listed(MEASURES)}.",
+        )
+    measure = by or m.Local(first.type, first, span=first.span)
+    if word in MEASURES and measure.type is not UNKNOWN and measure.type.family not in MEASURES[word]:
+        needed = "a number" if word == "sum" else "a number or label"
+        hint = f"Say what to measure, as in `{word}(c in ... by c.rank)`."
+        if measure.type.family == "values":
+            hint = "Turn the label into a number with `position(...)`, `number(...)` or a definition."
+        if by:
+            raise expressions.wrong_type(by, needed, hint)
+        raise Mistake(span, "Measure is missing", f"`{word}` needs {needed} for each item.", hint)
+    type = m.NUMBER if word in ("count", "sum") else m.YES_NO
+    if word in PICKING:
+        known(first.type)
+        type = collection_of(first.type, span) if word == "those" else first.type
+    return m.Question(type, word, selectors, by, span=span)

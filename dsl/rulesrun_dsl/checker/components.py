@@ -1,0 +1,138 @@
+"""Options, zones and variables."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from rulesrun_dsl import model as m
+from rulesrun_dsl import syntax as s
+from rulesrun_dsl.checker import expressions
+from rulesrun_dsl.checker.mistakes import UNKNOWN, Mistake, describe, known
+from rulesrun_dsl.checker.names import FINITE, Names, Scope
+from rulesrun_dsl.diagnostics import Span
+
+
+def _bounds(node: s.RangeType) -> tuple[int, int]:
+    if node.low > node.high:
+        raise Mistake(
+            node.span,
+            "Empty range",
+            f"There are no numbers from {node.low} up to {node.high}.",
+            f"Write the smaller one first: `{node.high}..{node.low}`.",
+        )
+    return node.low, node.high
+
+
+def _typed(
+    type: m.Type | None, value: s.Expr | None, name: s.Name, names: Names
+) -> tuple[m.Type, m.Expr | None]:
+    """A declaration's type and first value, of which a file may give either or both."""
+    if type is None and value is not None:
+        inferred = expressions.infer(value, Scope(names))
+        return inferred.type, inferred
+    if type is None:
+        hint = f"Give it a type or a first value, as in `{name.text}: player` or `{name.text} = 0`."
+        raise Mistake(name.span, "Type is unclear", f"Nothing tells what `{name.text}` holds.", hint)
+    return type, expressions.check_optional(value, Scope(names), type)
+
+
+def option(node: s.Option, span: Span, names: Names) -> m.Option:
+    return names.once(id(node), node.name.text, span, lambda: _option(node, names))
+
+
+def _option(node: s.Option, names: Names) -> m.Option:
+    bounds = _bounds(node.type) if isinstance(node.type, s.RangeType) else None
+    declared = names.type(node.type) if isinstance(node.type, s.TypeName) else bounds and m.NUMBER
+    type, default = _typed(declared, node.default, node.name, names)
+    known(type)
+    if type.family not in ("number", "yes_no", "values", "row", "player"):
+        raise Mistake(
+            node.name.span,
+            "Cannot be an option",
+            f"An option cannot be {describe(type)}.",
+            "An option is a number, yes or no, a label, a table's row or a player.",
+        )
+    if default is None and type in (m.NUMBER, m.YES_NO):
+        example = "no" if type == m.YES_NO else bounds[0] if bounds else 0
+        message = f"`{node.name.text}` needs a value for when nobody sets it."
+        names.report.add(Mistake(node.name.span, "Default is missing", message, f"Add `= {example}`."))
+    is_number = isinstance(default, m.Constant) and default.type == m.NUMBER
+    if (
+        bounds
+        and isinstance(default, m.Constant)
+        and is_number
+        and not bounds[0] <= default.value <= bounds[1]
+    ):
+        message = f"The default of `{node.name.text}` is not among its own values."
+        hint = f"Use a number from {bounds[0]} to {bounds[1]}."
+        names.report.add(Mistake(default.span, "Out of range", message, hint))
+    return m.Option(node.name.text, type, bounds, default, node.description, span=node.span)
+
+
+def per(node: s.Zone | s.Variable | s.Needs, names: Names) -> m.Per | None:
+    if node.per is None:
+        return None
+    if isinstance(node.per, s.RangeType):
+        return m.Per(m.NUMBER, _bounds(node.per))
+    type = names.type(node.per)
+    known(type)
+    if type.family not in FINITE:
+        raise Mistake(
+            node.per.span,
+            "Cannot be an owner",
+            f"There cannot be one `{node.name.text}` per {type}.",
+            "After `per` comes `player`, `team`, a piece, values, a table or a range such as `1..7`.",
+        )
+    return m.Per(type)
+
+
+def zone_type(node: s.Zone, names: Names) -> m.Type:
+    type = names.type(s.TypeName(node.kind, False, span=node.kind.span))
+    known(type)
+    if type.family != "piece":
+        raise Mistake(
+            node.kind.span,
+            "Zones hold pieces",
+            f"`{type}` is not a kind of piece.",
+            f"For anything else, use a variable: `variable {node.name.text}: set of {type}`.",
+        )
+    return m.many(type)
+
+
+def zone(node: s.Zone, names: Names) -> m.Zone:
+    scope, name = Scope(names), node.name.text
+    owner, kind = per(node, names), zone_type(node, names).element.name
+    if node.sight in ("owner", "others") and (owner is None or owner.type not in (m.PLAYER, m.TEAM)):
+        message = f"`{name}` is `seen by {node.sight}`, but no player owns it."
+        hint = "Add `per player`, or make it `public` or `hidden`."
+        names.report.add(Mistake(node.name.span, "Zone has no owner", message, hint))
+    grid = node.grid and (
+        expressions.check(node.grid[0], scope, m.NUMBER),
+        expressions.check(node.grid[1], scope, m.NUMBER),
+    )
+    at_most = expressions.check_optional(node.at_most, scope, m.NUMBER)
+    shape, sight = cast(m.Shape, node.shape), cast(m.Sight, node.sight)
+    return m.Zone(
+        name, shape, grid, kind, node.starts_full, owner, sight, node.memory, at_most, span=node.span
+    )
+
+
+def variable(node: s.Variable, span: Span, names: Names) -> m.Variable:
+    return names.once(id(node), node.name.text, span, lambda: _variable(node, names))
+
+
+def _variable(node: s.Variable, names: Names) -> m.Variable:
+    type, initial = _typed(names.type(node.type) if node.type else None, node.initial, node.name, names)
+    if not expressions.storable(type, node.name, "variable", Scope(names)):
+        type = UNKNOWN
+    known(type)
+    owner = per(node, names)
+    scorer = m.TEAM if "teams" in names.settings else m.PLAYER
+    if node.name.text == "score" and (type != m.NUMBER or owner is None or owner.type != scorer):
+        raise Mistake(
+            node.name.span,
+            "Score is built in",
+            f"Every game keeps `score` as a number per {scorer}.",
+            f"Leave this line out, or give only a start: `variable score = 10 per {scorer}`.",
+        )
+    return m.Variable(node.name.text, type, initial, owner, span=node.span)

@@ -1,0 +1,166 @@
+"""Things that belong to something: `c.rank`, `hand of p`, `top of deck` and `row[3]`."""
+
+from __future__ import annotations
+
+from rulesrun_dsl import model as m
+from rulesrun_dsl import syntax as s
+from rulesrun_dsl.checker import calls, components, expressions, tables
+from rulesrun_dsl.checker.mistakes import Mistake, describe, did_you_mean, known, listed, quote
+from rulesrun_dsl.checker.names import Scope
+from rulesrun_dsl.diagnostics import Span
+
+BUILT_IN_FIELDS = {"player": ("left", "right", "team"), "piece": ("holder",), "many": ("top",)}
+
+
+def attributes(kind: m.Type, span: Span, scope: Scope) -> dict[str, m.Type]:
+    declaration = scope.names.types[kind.name]
+    assert isinstance(declaration, s.Piece | s.Dice)
+    return tables.attribute_types(declaration, span, scope.names)
+
+
+def _printed(owner: m.Type, scope: Scope) -> list[str]:
+    """The attributes of a kind of piece, or the columns of a table."""
+    declaration = scope.names.types.get(owner.name)
+    return tables.headings(declaration, scope.names) if declaration else []
+
+
+def field(node: s.Field, scope: Scope) -> m.Expr:
+    names, name, span = scope.names, node.name.text, node.span
+    declaration = names.values.get(name)
+    per = components.per(declaration, names) if isinstance(declaration, s.Zone | s.Variable) else None
+    owner = expressions.infer(node.owner, scope, per.type if per else None)
+    known(owner)
+    if name in _printed(owner.type, scope):
+        source = names.types[owner.type.name]
+        if isinstance(source, s.Table):
+            type = tables.column_type(source, name, span, names)
+        else:
+            type = attributes(owner.type, span, scope)[name]
+        return m.Member(type, owner, name, span=span)
+    if per and isinstance(declaration, s.Zone | s.Variable):
+        if per.type == m.TEAM and owner.type == m.PLAYER:
+            owner = m.Operation(m.TEAM, "team", (owner,), span=owner.span)
+        if owner.type == per.type:
+            _check_bounds(owner, per, name)
+            return kept(names.use(declaration), owner, span, scope)
+    if name not in BUILT_IN_FIELDS.get(owner.type.family, ()):
+        raise _no_such_field(node, owner, per, scope)
+    if name == "top":
+        return m.Operation(owner.type.element, "top", (pile(owner, scope),), span=span)
+    if name == "team":
+        names.need_teams(span)
+    return m.Operation(m.TEAM if name == "team" else m.PLAYER, name, (owner,), span=span)
+
+
+def _check_bounds(owner: m.Expr, per: m.Per, name: str) -> None:
+    if per.bounds and isinstance(owner, m.Constant) and not per.bounds[0] <= owner.value <= per.bounds[1]:
+        raise Mistake(
+            owner.span,
+            "Out of range",
+            f"There is no `{name}` for {owner.value}.",
+            f"Use a number from {per.bounds[0]} to {per.bounds[1]}.",
+        )
+
+
+def kept(declaration: s.Zone | s.Variable, owner: m.Expr | None, span: Span, scope: Scope) -> m.Expr:
+    name = declaration.name.text
+    if isinstance(declaration, s.Zone):
+        return m.ZoneRef(components.zone_type(declaration, scope.names), name, owner, span=span)
+    if name in scope.names.campaign_variables and scope.part != "campaign":
+        raise Mistake(
+            span,
+            "Belongs to the campaign",
+            f"`{name}` is a variable of the campaign, which a single game cannot see.",
+            "Pass it in as an option: `run game with some_option = ...`.",
+        )
+    return m.Read(components.variable(declaration, span, scope.names).type, name, owner, span=span)
+
+
+def _no_such_field(node: s.Field, owner: m.Expr, per: m.Per | None, scope: Scope) -> Mistake:
+    names, name, text = scope.names, node.name.text, quote(owner.span).strip("`")
+    declaration = names.values.get(name)
+    offered = [*_printed(owner.type, scope), *BUILT_IN_FIELDS.get(owner.type.family, ())]
+    for other, candidate in names.values.items():
+        if isinstance(candidate, s.Zone | s.Variable) and isinstance(candidate.per, s.TypeName):
+            holders = (candidate.per.name.text, "player" if candidate.per.name.text == "team" else "")
+            offered += [other] if str(owner.type) in holders else []
+    if owner.type.item and (
+        name in _printed(owner.type.item, scope) or (per and per.type == owner.type.item)
+    ):
+        hint = f"Pick one of them, as in `the({text}).{name}`, or go through them with `for each`."
+    elif name in calls.FUNCTIONS or (isinstance(declaration, s.Define) and declaration.parameters):
+        hint = f"Write `{name}({text})`."
+    elif per:
+        hint = f"There is one `{name}` per {per.type}."
+    elif declaration:
+        hint = f"There is only one `{name}`, so it needs no owner. Write just `{name}`."
+    else:
+        hint = did_you_mean(name, offered, f"It has {listed(offered)}." if offered else "It has no parts.")
+    return Mistake(
+        node.name.span,
+        "No such part",
+        f"{quote(owner.span)} is {describe(owner.type)}, which has no `{name}`.",
+        hint,
+        topic=("name", name) if declaration is None else None,
+    )
+
+
+def zone_of(value: m.Expr, scope: Scope, *, every: bool = False) -> tuple[m.ZoneRef, s.Zone]:
+    """A value that must be a zone itself, and not merely some pieces."""
+    known(value)
+    if not isinstance(value, m.ZoneRef) or (value.every and not every):
+        raise Mistake(
+            value.span,
+            "Not a zone",
+            f"One zone is needed here, but {quote(value.span)} is {describe(value.type)}.",
+            f"Say whose, as in `{value.zone} of p`. To share pieces out, `deal ... to each {value.zone}`."
+            if isinstance(value, m.ZoneRef)
+            else "Name the zone itself, such as `deck` or `your hand`.",
+        )
+    declaration = scope.names.values[value.zone]
+    assert isinstance(declaration, s.Zone)
+    return value, declaration
+
+
+def shaped(
+    value: m.Expr, scope: Scope, shapes: tuple[str, ...], use: str, *, every: bool = False
+) -> m.ZoneRef:
+    zone, declaration = zone_of(value, scope, every=every)
+    if declaration.shape not in shapes:
+        raise Mistake(
+            value.span,
+            "Wrong shape of zone",
+            f"`{zone.zone}` is a {declaration.shape}, but {use} needs a {listed(shapes, 'or')}.",
+            f"Declare it as `zone {zone.zone}: {shapes[0]} ...`."
+            + (
+                " A set has no order; dealing from one draws at random." if declaration.shape == "set" else ""
+            ),
+            related=[(declaration.name.span, "declared here")],
+        )
+    return zone
+
+
+def pile(value: m.Expr, scope: Scope) -> m.ZoneRef:
+    return shaped(value, scope, ("stack", "row"), "`top`")
+
+
+def index(node: s.Index, scope: Scope) -> m.Expr:
+    names = scope.names
+    source = expressions.infer(node.source, scope)
+    table = names.values.get(node.source.text) if isinstance(node.source, s.Name) else None
+    if (
+        isinstance(table, s.Table)
+        and isinstance(source, m.Operation)
+        and (key := tables.key_column(table, names))
+    ):
+        value = expressions.check(node.index, scope, tables.column_type(table, key, node.span, names))
+        return m.Operation(source.type.element, "lookup", (value,), span=node.span)
+    position = expressions.check(node.index, scope, m.NUMBER)
+    known(source)
+    if not source.type.item:
+        raise expressions.wrong_type(source, "a collection", "`[...]` picks one item out of several.")
+    if isinstance(position, m.Constant) and position.type == m.NUMBER and position.value < 1:
+        raise Mistake(
+            position.span, "Out of range", f"There is no item {position.value}.", "The first item is `[1]`."
+        )
+    return m.Operation(source.type.element, "index", (source, position), span=node.span)

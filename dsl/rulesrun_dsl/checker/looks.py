@@ -1,0 +1,85 @@
+"""Looks: how named things are shown. Several looks for one name add up, and the later one wins."""
+
+from __future__ import annotations
+
+import re
+
+from attrs import evolve
+
+from rulesrun_dsl import model as m
+from rulesrun_dsl import syntax as s
+from rulesrun_dsl.checker.mistakes import Mistake, did_you_mean, listed
+from rulesrun_dsl.checker.names import Names
+
+COLOURS = (
+    "red",
+    "orange",
+    "yellow",
+    "green",
+    "teal",
+    "blue",
+    "purple",
+    "pink",
+    "brown",
+    "grey",
+    "black",
+    "white",
+)
+PROPERTIES = ("label", "symbol", "colour", "unlisted")
+
+
+def add(book: m.Rulebook, names: Names) -> None:
+    shown = {*names.types, *names.actions, *book.phases}
+    shown |= {str(label) for labels in names.labels.values() for label in labels}
+    shown |= {name for name, node in names.values.items() if not isinstance(node, s.Define)}
+    removed = {
+        item.name.text for file in names.draft.files for item in file.items if isinstance(item, s.Remove)
+    }
+    displays = {}
+    for node in names.declared(s.Look):
+        name = node.name.text
+        look = book.looks.get(name, m.Look())
+        for key, text in node.properties:
+            with names.report.catching():
+                look = _with(look, key, text)
+        define = names.values.get(name)
+        if isinstance(define, s.Define) and not define.parameters:
+            displays[name] = not look.unlisted
+            names.use(define)
+        elif name not in shown:
+            if name not in removed:
+                names.report.add(_nothing_to_show(node.name, shown, names))
+            continue
+        book.looks[name] = look
+    book.displays = tuple(name for name, is_listed in displays.items() if is_listed and name in book.defines)
+
+
+def _nothing_to_show(name: s.Name, shown: set[str], names: Names) -> Mistake:
+    advice = "A look is for a label, piece, zone, variable, action, phase, dummy or definition."
+    if name.text in names.values:
+        message = f"`{name.text}` has parameters, so it has no single value to show."
+        hint = "Show a definition without parameters. One that uses `you` is shown for each player."
+    else:
+        message = f"Nothing that players see is called `{name.text}`."
+        hint = did_you_mean(name.text, sorted(shown | set(names.values)), advice)
+    return Mistake(name.span, "Nothing to show", message, hint, topic=("name", name.text))
+
+
+def _with(look: m.Look, key: s.Name, text: str | None) -> m.Look:
+    if key.text not in PROPERTIES:
+        hint = did_you_mean(key.text, PROPERTIES, f"A look has {listed(PROPERTIES)}.")
+        raise Mistake(key.span, "Unknown look", f"A look has no `{key.text}`.", hint)
+    if (text is None) != (key.text == "unlisted"):
+        message = f"`{key.text}` {'needs a text' if text is None else 'takes no text'}."
+        hint = f'Write `{key.text} "..."`.' if text is None else "Write just `unlisted`."
+        raise Mistake(key.span, "Incomplete look", message, hint)
+    if text is None:
+        return evolve(look, unlisted=True)
+    if key.text == "label":
+        return evolve(look, label=text)
+    if key.text == "symbol":
+        return evolve(look, symbol=text)
+    if text not in COLOURS and not re.fullmatch("#[0-9a-fA-F]{6}", text):
+        hint = did_you_mean(text, COLOURS, f'Use {", ".join(COLOURS)}, or a code such as "#ff8800".')
+        raise Mistake(key.span, "Unknown colour", f'"{text}" is not a colour that can be shown.', hint)
+    return evolve(look, colour=text)

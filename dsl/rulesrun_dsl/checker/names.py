@@ -1,0 +1,212 @@
+"""What a game declares, by name space, and the scope in which an expression is read.
+
+Types, steps, actions, phases and rules each have their own name space; everything that stands for a
+value shares one. Declarations may stand in any order, so each is checked when it is first needed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Literal, TypeVar, cast
+
+from attrs import evolve, field, frozen
+
+from rulesrun_dsl import model as m
+from rulesrun_dsl import syntax as s
+from rulesrun_dsl.checker.mistakes import UNKNOWN, GiveUp, Mistake, Report, did_you_mean
+from rulesrun_dsl.diagnostics import Span
+
+T = TypeVar("T")
+D = TypeVar("D", bound=s.Declaration)
+
+# How deep formulas and blocks may nest, counted through every definition and step they use.
+MAX_DEPTH = 200
+
+BUILT_IN_TYPES = {str(type): type for type in (m.NUMBER, m.YES_NO, m.TEXT, m.STEP, m.PLAYER, m.TEAM)}
+FIXED_WORDS = ("you", "yes", "no", "none", "original")
+BUILT_IN_VALUES = (*FIXED_WORDS, "players", "everyone", "others")
+FINITE = ("player", "team", "values", "piece", "row")
+
+
+def noun(declaration: s.Declaration) -> str:
+    """What a designer calls this sort of declaration."""
+    special = {s.Define: "definition", s.Values: "list of values", s.Piece: "piece", s.Dice: "piece"}
+    return special.get(type(declaration), type(declaration).__name__.lower())
+
+
+def literal(node: s.Expr) -> str | int | None:
+    """A label or a row's key as written."""
+    match node:
+        case s.Name(text=text) | s.Quoted(parts=(str(text),)):
+            return text
+        case s.Number(value=value):
+            return value
+    return None
+
+
+def too_deep(span: Span) -> Mistake:
+    return Mistake(
+        span,
+        "Nested too deeply",
+        f"Counting the definitions and steps it goes through, this is more than {MAX_DEPTH} levels deep.",
+        "Shorten the chain: let fewer definitions or steps build on one another.",
+        topic="depth",
+    )
+
+
+def circular(name: str, span: Span, circle: list[str]) -> Mistake:
+    route = " → ".join(f"`{link}`" for link in [*circle[:8], *(["..."] if circle[8:] else []), name])
+    return Mistake(
+        span,
+        "Goes round in a circle",
+        f"`{name}` depends on itself: {route}.",
+        "Nothing may use itself, even by way of something else. To do something again, use `repeat`.",
+        topic=frozenset(circle),
+    )
+
+
+class Names:
+    def __init__(self, draft: s.Draft) -> None:
+        self.draft = draft
+        self.report = Report()
+        self.types: dict[str, s.Declaration] = {}
+        self.values: dict[str, s.Declaration] = {}
+        self.steps: dict[str, s.Step] = {}
+        self.actions: dict[str, s.Action] = {}
+        self.settings: dict[str, s.Declaration] = {}
+        self.campaign_variables: set[str] = set()
+        self.labels: dict[m.Type, dict[str | int, int]] = {}  # also the keys of each table's rows
+        self.label_types: dict[str, list[m.Type]] = {}  # the types that a bare word may belong to
+        self.original_defines: dict[str, m.Define] = {}
+        self.original_steps: dict[str, m.Step] = {}
+        self.used: set[int] = set()  # the ids of the declarations that something names
+        self.depth = 0
+        self._results: dict[Hashable, object] = {}
+        self._under_way: dict[Hashable, str] = {}
+
+    def declared(self, sort: type[D]) -> list[D]:
+        return [item for item in self.draft.declarations if isinstance(item, sort)]
+
+    def use(self, declaration: D) -> D:
+        self.used.add(id(declaration))
+        return declaration
+
+    def once(self, key: Hashable, name: str, span: Span, work: Callable[[], T]) -> T:
+        """The remembered result of `work`, which must not come to need itself."""
+        if key not in self._results:
+            if key in self._under_way:
+                start = list(self._under_way).index(key)
+                raise circular(name, span, list(dict.fromkeys(list(self._under_way.values())[start:])))
+            self._under_way[key] = name
+            muted, self.report.muted = self.report.muted, False
+            try:
+                self._results[key] = work()
+            except GiveUp as problem:
+                self.report.add(problem)
+                self._results[key] = None
+            finally:
+                self.report.muted = muted
+                del self._under_way[key]
+        if self._results[key] is None:
+            raise GiveUp
+        return cast(T, self._results[key])
+
+    def named_type(self, name: str) -> m.Type | None:
+        match self.types.get(name):
+            case None:
+                return BUILT_IN_TYPES.get(name)
+            case s.Values():
+                return m.Type("values", name)
+            case s.Table():
+                return m.Type("row", name)
+        return m.Type("piece", name)
+
+    def type(self, node: s.TypeName) -> m.Type:
+        name = node.name.text
+        found = self.named_type(name)
+        if found is None:
+            self.report.add(
+                Mistake(
+                    node.name.span,
+                    "Unknown type",
+                    f"No values, piece or table is called `{name}`.",
+                    did_you_mean(
+                        name,
+                        [*self.types, *BUILT_IN_TYPES],
+                        f"Declare it, as in `values {name}: ...`, or use `number`, `yes_no` or `player`.",
+                    ),
+                    topic=("name", name),
+                )
+            )
+            return UNKNOWN
+        if name in self.types:
+            self.use(self.types[name])
+        with self.report.catching():
+            if found == m.TEAM:
+                self.need_teams(node.span)
+            return collection_of(found, node.span) if node.many else found
+        return UNKNOWN
+
+    def need_teams(self, span: Span) -> None:
+        if "teams" not in self.settings:
+            raise Mistake(
+                span, "No teams", "This game has no teams.", "Add a line such as `teams 2`.", topic="teams"
+            )
+
+    def action(self, name: s.Name) -> s.Action:
+        if name.text not in self.actions:
+            advice = f'Declare it, as in `action {name.text} "What it does": ...`.'
+            if name.text in self.steps:
+                advice = f"`{name.text}` is a step. Run it with `do {name.text}`."
+            raise Mistake(
+                name.span,
+                "Unknown action",
+                f"No action is called `{name.text}`.",
+                advice if name.text in self.steps else did_you_mean(name.text, self.actions, advice),
+                topic=("action", name.text),
+            )
+        return self.actions[name.text]
+
+
+def collection_of(item: m.Type, span: Span) -> m.Type:
+    if item.family in ("text", "step", "many"):
+        what = {"text": "text", "step": "steps", "many": "other collections"}[item.family]
+        raise Mistake(
+            span,
+            "Cannot be collected",
+            f"A collection cannot hold {what}.",
+            "Collections hold numbers, labels, pieces, players, teams or the rows of a table.",
+        )
+    return UNKNOWN if item is UNKNOWN else m.many(item)
+
+
+def item_of(type: m.Type) -> m.Type:
+    return type.item or type
+
+
+@frozen
+class Scope:
+    """`within` is the declaration whose text this is, and `ends` the name that `end` may give there."""
+
+    names: Names
+    locals: Mapping[str, m.Binding] = field(factory=dict)
+    within: s.Declaration | None = None
+    parameters: tuple[m.Binding, ...] = ()
+    ends: str | None = None
+    latest_ask: m.Ask | None = None
+    part: Literal["game", "campaign", "example"] = "game"
+
+    def bind(self, name: s.Name, type: m.Type) -> tuple[m.Binding, Scope]:
+        if name.text in FIXED_WORDS:
+            self.names.report.add(reserved(name))
+        binding = m.Binding(name.text, type, span=name.span)
+        return binding, evolve(self, locals={**self.locals, name.text: binding})
+
+
+def reserved(name: s.Name) -> Mistake:
+    return Mistake(
+        name.span,
+        "Name is built in",
+        f"`{name.text}` already has a meaning in every game.",
+        "Choose another name.",
+    )

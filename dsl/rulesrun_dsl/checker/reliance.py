@@ -1,0 +1,267 @@
+"""What each part of the rules relies on, and whether the place where it stands can supply that.
+
+A formula may rely on `you`, on the state of play, on chance, on making an announcement or on asking a
+player. It inherits this from every definition, cell and step it uses. Following those uses also finds
+circles and measures how deeply the rules nest.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal
+
+from attrs import evolve, frozen
+
+from rulesrun_dsl import model as m
+from rulesrun_dsl.checker.mistakes import Mistake, Report, quote
+from rulesrun_dsl.checker.names import MAX_DEPTH, circular, item_of, too_deep
+from rulesrun_dsl.diagnostics import Span
+from rulesrun_dsl.walk import children, possible_steps
+
+Need = Literal["you", "state", "zones", "random", "announced", "ask"]
+Key = tuple[str, ...]
+
+
+@frozen
+class Use:
+    """Where a need shows in the text at hand, and where it arises in the end."""
+
+    span: Span
+    origin: Span
+
+
+Needs = dict[Need, Use]
+
+
+class Reliance:
+    def __init__(self, book: m.Rulebook, report: Report) -> None:
+        self.book, self.report = book, report
+        self._summaries: dict[Key, tuple[Needs, int]] = {}
+        self._under_way: list[Key] = []
+        self._depth = self._deepest = 0
+
+    def of(self, *nodes: m.Node | None) -> Needs:
+        found: Needs = {}
+        for node in nodes:
+            if node is not None:
+                self._visit(node, found)
+        return found
+
+    def of_named(self, key: Key, span: Span) -> Needs:
+        """The needs of a definition, step, action, column, option or kind that is used at `span`."""
+        if key in self._under_way:
+            circle = [_shown(link) for link in self._under_way[self._under_way.index(key) :]]
+            self.report.add(circular(_shown(key), span, circle))
+            return {}
+        if key not in self._summaries:
+            self._under_way.append(key)
+            outer, self._deepest = self._deepest, self._depth
+            needs = self.of(*self._parts(key))
+            if key[0] == "action":
+                needs.pop("you", None)
+            self._summaries[key] = needs, self._deepest - self._depth
+            self._deepest = outer
+            self._under_way.pop()
+        needs, height = self._summaries[key]
+        self._deepest = max(self._deepest, self._depth + height)
+        if self._deepest > MAX_DEPTH:
+            self.report.add(too_deep(span))
+        return {need: Use(span, use.origin) for need, use in needs.items()}
+
+    def _parts(self, key: Key) -> Iterable[m.Node | None]:
+        book, name = self.book, key[1]
+        match key[0]:
+            case "define" if name in book.defines:
+                return [book.defines[name].value]
+            case "step" if name in book.steps:
+                return book.steps[name].body
+            case "action":
+                return children(book.actions[name])
+            case "column" if name in book.tables:
+                return dict.fromkeys(row.cells[key[2]] for row in book.tables[name].rows)
+            case "option" if name in book.options:
+                return [book.options[name].default]
+            case "kind" if name in book.kinds:
+                return children(book.kinds[name])
+            case "setting":
+                return [book.teams]
+        return []
+
+    def _visit(self, node: m.Node, found: Needs) -> None:
+        if isinstance(node, m.Constant | m.Local | m.Binding):
+            return
+        if self._depth >= MAX_DEPTH:
+            self.report.add(too_deep(node.span))
+            return
+        self._depth += 1
+        self._deepest = max(self._deepest, self._depth)
+        for need in self._own_needs(node):
+            found.setdefault(need, Use(node.span, node.span))
+        if isinstance(node, m.Turns):
+            inner = self.of(node.where, *node.body)
+            inner.pop("you", None)
+            _merge(found, self.of(node.first, node.condition))
+            _merge(found, inner)
+        else:
+            for child in children(node):
+                self._visit(child, found)
+        for key in self._uses(node):
+            needs = self.of_named(key, node.span)
+            if isinstance(node, m.Ask) and node.who.type.item and "ask" in needs:
+                self.report.add(_asks_again(node, key[1], needs["ask"]))
+            _merge(found, needs)
+        self._depth -= 1
+
+    def _own_needs(self, node: m.Node) -> tuple[Need, ...]:
+        match node:
+            case m.Operation(operator="you" | "others"):
+                return ("you",)
+            case m.ZoneRef() | m.Operation(operator="holder" | "place" | "face_up" | "face_down"):
+                return ("state", "zones")
+            case m.Read(owner=owner):
+                return ("state", "zones") if owner and owner.type.family == "piece" else ("state",)
+            case m.Question(name="random"):
+                return ("random",)
+            case m.Announced():
+                return ("announced",)
+            case m.Ask():
+                return ("ask",)
+        return ()
+
+    def _uses(self, node: m.Node) -> list[Key]:
+        match node:
+            case m.Call():
+                return [("define", node.define)]
+            case m.Member() if node.owner.type.family == "row":
+                return [("column", node.owner.type.name, node.name)]
+            case m.Global(what="option"):
+                return [("option", node.name)]
+            case m.NamedPiece() | m.Operation(operator="every") if item_of(node.type).family == "piece":
+                return [("kind", item_of(node.type).name)]
+            case m.Operation(operator="every" | "team") if item_of(node.type) == m.TEAM:
+                return [("setting", "teams")]
+            case m.Do() if node.step.type == m.STEP:
+                return [("step", name) for name in possible_steps(self.book, node.step)]
+            case m.Ask():
+                return [("action", name) for name in node.actions]
+        return []
+
+    def forbid(self, place: str, forbidden: Iterable[Need], *nodes: m.Node | None) -> None:
+        for node in nodes:
+            needs = self.of(node)
+            for need in forbidden:
+                if need in needs:
+                    self.report.add(_out_of_place(need, needs[need], place))
+                    break
+
+
+def _merge(found: Needs, more: Needs) -> None:
+    for need, use in more.items():
+        found.setdefault(need, use)
+
+
+def _shown(key: Key) -> str:
+    name = ".".join(key[1:])
+    return f"original {name.split()[1]}" if " " in name else name
+
+
+def _asks_again(ask: m.Ask, action: str, use: Use) -> Mistake:
+    return Mistake(
+        ask.span,
+        "A question within a sealed choice",
+        f"`{action}` is chosen by several players at once, so it cannot go on to ask something else.",
+        "Give the action more parameters, or put a second `ask ... at once` after this one.",
+        related=[(use.origin, "it asks here")],
+    )
+
+
+def _out_of_place(need: Need, use: Use, place: str) -> Mistake:
+    subject, direct = quote(use.span), use.origin == use.span
+    related = [] if direct else [(use.origin, "because of this")]
+    match need:
+        case "you":
+            return Mistake(
+                use.span,
+                "Who is you?",
+                f"{subject} needs a player to be `you`, but {place} is about nobody in particular.",
+                "Put it under `each player:` or `turns from ...:`, or name a player.",
+                related=related,
+            )
+        case "state":
+            return Mistake(
+                use.span,
+                "Not known before the game",
+                f"{subject} changes during play, but {place} is settled before the game starts.",
+                "Use only numbers, labels, options, `players`, tables and definitions made of these.",
+                related=related,
+            )
+        case "zones":
+            return Mistake(
+                use.span,
+                "Not for a campaign",
+                f"{subject} looks at the pieces, which are put away when a game ends.",
+                "Let the game note what matters in a variable, and read that.",
+                related=related,
+            )
+        case "ask":
+            return Mistake(
+                use.span,
+                "Cannot ask here",
+                f"{subject} waits for a player's choice, which {place} cannot do.",
+                "Write the choice as a move of the example.",
+                related=related,
+            )
+    return Mistake(
+        use.span,
+        "Only while the game moves on",
+        f"{subject} {'draws lots' if need == 'random' else 'tells a secret'}, which {place} cannot do.",
+        "Do it in a phase, a step or the lines under an action, and keep the result in a variable.",
+        related=related,
+    )
+
+
+EVENTS: tuple[Need, ...] = ("random", "announced")
+
+
+def check_reliance(book: m.Rulebook, report: Report) -> Reliance:
+    """Also notes in the rulebook which definitions use `you`."""
+    reliance = Reliance(book, report)
+    for name, define in book.defines.items():
+        book.defines[name] = evolve(
+            define, uses_you="you" in reliance.of_named(("define", name), define.span)
+        )
+    for name, step in book.steps.items():
+        reliance.of_named(("step", name), step.span)
+    for name, action in book.actions.items():
+        reliance.of_named(("action", name), action.span)
+        reliance.forbid("a list of choices", EVENTS, *(parameter.selector for parameter in action.parameters))
+        reliance.forbid("a rule", EVENTS, *action.rules)
+    for phase in book.phases.values():
+        parts = [part for scope in phase.body for part in children(scope)]
+        reliance.forbid("this part of a phase", ["you"], phase.condition, *parts)
+    for name, table in book.tables.items():
+        for column in table.columns:
+            reliance.of_named(("column", name, column), table.span)
+        reliance.forbid("a table", ["you"], *table.rows)
+    for place, nodes in _constants(book):
+        reliance.forbid(place, ["you", *EVENTS, "state"], *nodes)
+    reliance.forbid("`played by`", ["you", *EVENTS], *book.dummies.values())
+    reliance.forbid("`progress`", EVENTS, book.progress)
+    reliance.forbid(
+        "a value shown on the table", EVENTS, *(book.defines[name].value for name in book.displays)
+    )
+    if book.campaign:
+        reliance.forbid("a campaign", ["you", "announced", "zones"], *book.campaign.body)
+    return reliance
+
+
+def _constants(book: m.Rulebook) -> list[tuple[str, Iterable[m.Node | None]]]:
+    campaign = book.campaign.variables.values() if book.campaign else ()
+    return [
+        ("the list of pieces", [*book.kinds.values(), *book.removals]),
+        ("a zone's size", book.zones.values()),
+        ("the number of teams", [book.teams]),
+        ("an option's default", book.options.values()),
+        ("a variable's first value", [*book.variables.values(), *campaign]),
+        ("a `require` line", book.requirements.values()),
+    ]

@@ -1,0 +1,266 @@
+"""Types for statements. A `let` and an `ask` change the scope for the rest of their block."""
+
+from __future__ import annotations
+
+from typing import Literal, cast
+
+from attrs import evolve
+
+from rulesrun_dsl import model as m
+from rulesrun_dsl import syntax as s
+from rulesrun_dsl.checker import calls, components, expressions, fields, routines, words
+from rulesrun_dsl.checker.mistakes import UNKNOWN, GiveUp, Mistake, describe, did_you_mean, known, quote
+from rulesrun_dsl.checker.names import MAX_DEPTH, Scope, item_of, noun, too_deep
+
+CAMPAIGN_STATEMENTS = (s.Let, s.Assign, s.If, s.Repeat, s.ForEach, s.Say, s.RunGame, s.End)
+
+
+def block(nodes: s.Block, scope: Scope) -> m.Block:
+    names = scope.names
+    checked: list[m.Statement] = []
+    names.depth += 1
+    for node in nodes:
+        try:
+            if names.depth > MAX_DEPTH:
+                raise too_deep(node.span)
+            _check_allowed(node, scope)
+            if isinstance(node, s.Let):
+                let, scope = expressions.let(node, scope)
+                checked.append(let)
+                continue
+            checked.append(statement := _statement(node, scope))
+            if isinstance(statement, m.Ask):
+                scope = evolve(scope, latest_ask=statement)
+        except GiveUp as problem:
+            names.report.add(problem)
+    names.depth -= 1
+    return tuple(checked)
+
+
+def _check_allowed(node: s.Statement, scope: Scope) -> None:
+    ends_game = isinstance(node, s.End) and node.name.text == "game"
+    if scope.part == "campaign" and (ends_game or not isinstance(node, CAMPAIGN_STATEMENTS)):
+        raise Mistake(
+            node.span,
+            "Not for a campaign",
+            "A campaign only starts games and keeps records between them.",
+            "Move this into a phase.",
+        )
+    if scope.part != "campaign" and isinstance(node, s.RunGame):
+        raise Mistake(
+            node.span,
+            "Only for a campaign",
+            "A game cannot start another game.",
+            "Move this under `campaign:`. To play several rounds in one game, use `repeat`.",
+        )
+
+
+def _statement(node: s.Statement, scope: Scope) -> m.Statement:
+    span = node.span
+
+    def optional(value: s.Expr | None, type: m.Type) -> m.Expr | None:
+        return expressions.check_optional(value, scope, type)
+
+    match node:
+        case s.Assign():
+            return _assign(node, scope)
+        case s.Ask():
+            return _ask(node, scope)
+        case s.Do():
+            return _do(node, scope)
+        case s.End() if node.name.text == "game":
+            return m.Finish(None, True, optional(node.reason, m.TEXT), span=span)
+        case s.End():
+            return _end(node, scope)
+        case s.Move():
+            return _move(node, scope)
+        case s.Deal():
+            return _deal(node, scope)
+        case s.Handle():
+            return _handle(node, scope)
+        case s.Reveal():
+            audience = optional(node.audience, m.many(m.PLAYER))
+            return m.Reveal(calls.pieces(node.pieces, scope), audience, span=span)
+        case s.Say():
+            return m.Say(expressions.check(node.text, scope, m.TEXT), span=span)
+        case s.Finish():
+            who = expressions.infer(node.who, scope, m.PLAYER)
+            side = m.TEAM if item_of(who.type) == m.TEAM else m.PLAYER
+            who = expressions.fit(who, scope, m.many(side))
+            return m.Finish(who, node.wins, optional(node.reason, m.TEXT), span=span)
+        case s.RunGame():
+            return m.RunGame(tuple(_setting(name, value, scope) for name, value in node.options), span=span)
+        case s.If():
+            condition = expressions.check(node.condition, scope, m.YES_NO)
+            return m.If(condition, block(node.then, scope), block(node.otherwise, scope), span=span)
+        case s.Repeat():
+            times, going = optional(node.times, m.NUMBER), optional(node.condition, m.YES_NO)
+            return m.Repeat(times, going, block(node.body, scope), span=span)
+        case s.ForEach():
+            selector, inner = expressions.selector(node.selector, scope)
+            return m.ForEach(selector, block(node.body, inner), span=span)
+    assert isinstance(node, s.Turns)
+    first, where = optional(node.first, m.PLAYER), optional(node.where, m.YES_NO)
+    return m.Turns(
+        node.once, first, where, optional(node.condition, m.YES_NO), block(node.body, scope), span=span
+    )
+
+
+def _assign(node: s.Assign, scope: Scope) -> m.Statement:
+    target = expressions.infer(node.target, scope)
+    value = expressions.check(node.value, scope, target.type if isinstance(target, m.Read) else UNKNOWN)
+    known(target)
+    if not isinstance(target, m.Read):
+        raise _not_a_variable(target)
+    if scope.part == "campaign" and target.variable not in scope.names.campaign_variables:
+        raise Mistake(
+            target.span,
+            "Not for a campaign",
+            f"`{target.variable}` belongs to the game. A campaign can read it, but not change it.",
+            "Declare a variable under `campaign:`, or pass the value in with `run game with ...`.",
+        )
+    if node.operator != "=":
+        if target.type != m.NUMBER and not target.type.item:
+            raise expressions.wrong_type(target, "a number or a set", "Give it a new value with `=`.")
+        operator = node.operator if target.type == m.NUMBER else {"+": "union", "-": "without"}[node.operator]
+        value = m.Operation(target.type, operator, (target, value), span=node.span)
+    return m.Assign(target, value, span=node.span)
+
+
+def _not_a_variable(target: m.Expr) -> Mistake:
+    match target:
+        case m.ZoneRef():
+            what, hint = "a zone", "Pieces get there with `move` or `deal`."
+        case m.Local():
+            what, hint = "a name for one fixed value", "For a value that changes, declare a `variable`."
+        case m.Member():
+            what, hint = "printed once and for all", f"Declare a `variable ... per {target.owner.type}`."
+        case m.Call():
+            what, hint = "worked out by a definition", "Declare it with `variable` instead of `define`."
+        case m.Global(what="option"):
+            what, hint = "an option, set before the game", "Copy it into a `variable`, and change that."
+        case _:
+            what, hint = "not a variable", "Only what is declared with `variable` can change."
+    return Mistake(target.span, "Cannot be changed", f"{quote(target.span)} is {what}.", hint)
+
+
+def _ask(node: s.Ask, scope: Scope) -> m.Statement:
+    names = scope.names
+    who = expressions.infer(node.who, scope, m.PLAYER)
+    with names.report.catching():
+        if who.type == m.many(m.PLAYER) and not node.at_once:
+            hint = "Add `at once`, or ask in turn with `each player: ask you: ...`."
+            raise expressions.wrong_type(who, "a single player", hint)
+        who = expressions.fit(who, scope, m.many(m.PLAYER) if node.at_once else m.PLAYER)
+    offered: list[str] = []
+    for name in node.actions:
+        with names.report.catching():
+            if name.text in offered:
+                message = f"`{name.text}` is already on offer."
+                raise Mistake(name.span, "Listed twice", message, "Remove one of the two.")
+            offered.append(names.use(names.action(name)).name.text)
+    return m.Ask(who, tuple(offered), span=node.span)
+
+
+def _do(node: s.Do, scope: Scope) -> m.Statement:
+    names, target = scope.names, node.step
+    name = target.name if isinstance(target, s.Call) else target
+    given = target.arguments if isinstance(target, s.Call) else None
+    if isinstance(name, s.Name) and name.text == "original":
+        earlier = routines.replaced(s.Routine, name.span, scope)
+        key = routines.original_key(earlier)
+        original = names.original_steps[key] = routines.original_step(earlier, names)
+        arguments = calls.handed_on(name, given, original.parameters, earlier, scope)
+    elif isinstance(name, s.Name) and name.text in names.steps:
+        key, step = name.text, names.use(names.steps[name.text])
+        types = [parameter.type for parameter in routines.with_parameters(step, names).parameters]
+        arguments = calls.arguments(name, given or (), types, step, scope)
+    elif isinstance(name, s.Name) and given is not None and name.text not in names.values:
+        raise words.unknown_name(name, scope, m.STEP)
+    else:
+        return m.Do(expressions.check(target, scope, m.STEP), (), span=node.span)
+    return m.Do(m.Global(m.STEP, "step", key, span=name.span), arguments, span=node.span)
+
+
+def _end(node: s.End, scope: Scope) -> m.Statement:
+    if node.name.text != scope.ends:
+        if scope.ends and scope.within:
+            message = f"This line is in the {noun(scope.within)} `{scope.ends}`, and can only leave that."
+            hint = f"Write `end {scope.ends}` or `end game`. To leave more, set a variable and test it there."
+        else:
+            message = "These lines stand outside every step, so they have none to leave."
+            hint = "Use `if` around the lines that should be left out."
+        raise Mistake(node.span, "Cannot end that", message, hint)
+    if node.reason is not None:
+        hint = "Put `say` with this text on the line before."
+        raise Mistake(node.reason.span, "Cannot end that", "Only `end game` gives a reason.", hint)
+    return m.End(node.name.text, span=node.span)
+
+
+def _same_kind(pieces: m.Expr, destination: m.ZoneRef) -> None:
+    if pieces.type != destination.type:
+        raise Mistake(
+            pieces.span,
+            "Wrong kind of piece",
+            f"`{destination.zone}` takes {describe(destination.type.element)}, "
+            f"not {describe(pieces.type.element)}.",
+            "Each zone holds one kind of piece. Declare another zone for these.",
+        )
+
+
+def _move(node: s.Move, scope: Scope) -> m.Statement:
+    target, place = expressions.infer(node.destination, scope), None
+    pieces = calls.pieces(node.pieces, scope, target.type)
+    if isinstance(target, m.Operation) and target.operator == "index":
+        place = target.operands[1]
+        target = fields.shaped(target.operands[0], scope, ("grid",), "moving to a numbered place")
+    destination, _ = fields.zone_of(target, scope)
+    if node.under:
+        fields.shaped(destination, scope, ("stack",), "`under`")
+    _same_kind(pieces, destination)
+    return m.Move(pieces, destination, place, node.under, span=node.span)
+
+
+def _deal(node: s.Deal, scope: Scope) -> m.Statement:
+    count = expressions.check_optional(node.count, scope, m.NUMBER)
+    source = expressions.infer(node.source, scope)
+    first = None
+    if node.each and isinstance(node.destination, s.Name):
+        name = node.destination
+        declaration = scope.names.values.get(name.text)
+        owner = components.per(declaration, scope.names) if isinstance(declaration, s.Zone) else None
+        if owner is None:
+            zones = [zone.name.text for zone in scope.names.declared(s.Zone) if zone.per]
+            advice = f"Write `to each {zones[0]}`." if zones else "Declare a zone `per player`."
+            message = f"`{name.text}` is not a zone that each player has."
+            hint = f"Write `to {name.text}`." if declaration else did_you_mean(name.text, zones, advice)
+            raise Mistake(name.span, "Not a zone", message, hint, topic=("name", name.text))
+        target = words.every(s.Every(name, span=name.span), scope)
+        first = expressions.check_optional(node.starting_with, scope, owner.type)
+    else:
+        target = expressions.infer(node.destination, scope)
+    destination, _ = fields.zone_of(target, scope, every=node.each)
+    source, _ = fields.zone_of(source, scope)
+    _same_kind(source, destination)
+    return m.Deal(count, source, destination, first, span=node.span)
+
+
+def _handle(node: s.Handle, scope: Scope) -> m.Statement:
+    pieces = calls.pieces(node.pieces, scope)
+    if node.verb == "shuffle":
+        pieces = fields.shaped(pieces, scope, ("stack", "row", "grid"), "`shuffle`", every=True)
+    if node.verb == "roll" and not isinstance(scope.names.types[pieces.type.element.name], s.Dice):
+        hint = "Dice are declared like this: `dice die: 5 showing pips 1..6`."
+        raise expressions.wrong_type(pieces, "a die or a collection of dice", hint)
+    verb = cast(Literal["shuffle", "roll", "flip up", "flip down"], node.verb)
+    return m.Handle(verb, pieces, span=node.span)
+
+
+def _setting(name: s.Name, value: s.Expr, scope: Scope) -> tuple[str, m.Expr]:
+    names = scope.names
+    declaration = names.values.get(name.text)
+    if not isinstance(declaration, s.Option):
+        options = [option.name.text for option in names.declared(s.Option)]
+        hint = did_you_mean(name.text, options, f"Declare it with `option {name.text} ...`.")
+        raise Mistake(name.span, "Unknown option", f"This game has no option `{name.text}`.", hint)
+    return name.text, expressions.check(value, scope, components.option(declaration, name.span, names).type)

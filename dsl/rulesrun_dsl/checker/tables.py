@@ -1,0 +1,266 @@
+"""Tables, and the tables that make pieces.
+
+A column has the type it is declared with, else that of the values it is named after, else that of its
+default or of its plainest cell. Its type is known without its cells' formulas wherever possible, so
+that cells may refer to the table they stand in.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rulesrun_dsl import model as m
+from rulesrun_dsl import syntax as s
+from rulesrun_dsl.checker import expressions, words
+from rulesrun_dsl.checker.mistakes import UNKNOWN, Mistake, describe, known, quote, unknown
+from rulesrun_dsl.checker.names import FIXED_WORDS, Names, Scope, collection_of, item_of, literal, reserved
+from rulesrun_dsl.diagnostics import Span
+
+
+def _cells(rows: Sequence[s.Row], column: str) -> list[s.Cell]:
+    return [cell for row in rows for name, cell in row.cells if name.text == column and cell.items]
+
+
+def _first_column(table: s.Table) -> str | None:
+    return table.rows[0].cells[0][0].text if table.rows and table.rows[0].cells else None
+
+
+def _keys(table: s.Table) -> list[s.Expr]:
+    return [row.cells[0][1].items[0] for row in table.rows if row.cells and row.cells[0][1].items]
+
+
+def _values_named(column: str, names: Names) -> m.Type | None:
+    values = names.types.get(column)
+    return m.Type("values", names.use(values).name.text) if isinstance(values, s.Values) else None
+
+
+def _has_named_rows(table: s.Table, names: Names) -> bool:
+    def decide() -> bool:
+        first = _first_column(table)
+        if first is None or _values_named(first, names) or any(c.name.text == first for c in table.columns):
+            return False
+        keys = [key.text for key in _keys(table) if isinstance(key, s.Name)]
+        are_labels = all(
+            key in ("yes", "no") or any(type.family == "values" for type in names.label_types.get(key, ()))
+            for key in keys
+        )
+        return bool(keys) and (first == "name" or not are_labels)
+
+    return names.once(("named", id(table)), table.name.text, table.span, decide)
+
+
+def key_column(table: s.Table, names: Names) -> str | None:
+    first = _first_column(table)
+    if first is None or _has_named_rows(table, names):
+        return None
+    return None if column_type(table, first, table.span, names) == m.TEXT else first
+
+
+def number_rows(names: Names, type: m.Type, table: s.Table) -> None:
+    named = _has_named_rows(table, names)
+    keys = names.labels[type] = {}
+    for position, row in enumerate(table.rows):
+        with names.report.catching():
+            cell = row.cells[0][1]
+            key = literal(cell.items[0]) if len(cell.items) == 1 else None
+            if key is None:
+                raise Mistake(
+                    cell.span if cell.items else row.span,
+                    "Row has no key",
+                    "A row is found by its first cell, which must hold one number, label or name.",
+                    "Give each key a row of its own, or put another column first.",
+                )
+            if key in keys:
+                message = f"`{type}` already has a row `{key}`."
+                related = [(table.rows[keys[key]].cells[0][1].span, "the earlier row")]
+                raise Mistake(cell.span, "Listed twice", message, "Remove one of the two.", related=related)
+            if named and key in FIXED_WORDS:
+                raise reserved(s.Name(str(key), span=cell.span))
+            keys[key] = position
+            if named and isinstance(key, str):
+                names.label_types.setdefault(key, []).append(type)
+
+
+def headings(node: s.Declaration, names: Names) -> list[str]:
+    """The names of a table's columns or of a piece's attributes."""
+
+    def collect() -> list[str]:
+        match node:
+            case s.Table():
+                found = [name.text for row in node.rows for name, _ in row.cells]
+                found += [column.name.text for column in node.columns]
+                left_out = _first_column(node) if _has_named_rows(node, names) else None
+            case s.Piece():
+                found = [name.text for _, rows in node.groups for row in rows for name, _ in row.cells]
+                left_out = "copies"
+            case _:
+                return [node.attribute.text] if isinstance(node, s.Dice) else []
+        return [name for name in dict.fromkeys(found) if name != left_out]
+
+    return names.once(("headings", id(node)), node.name.text, node.span, collect)
+
+
+def _is_range(node: s.Expr) -> bool:
+    return isinstance(node, s.Every) or (isinstance(node, s.Binary) and node.operator == "..")
+
+
+def _inferred(items: Sequence[tuple[s.Expr, Scope]], column: str, span: Span) -> tuple[m.Type, s.Expr]:
+    """The type of the plainest of a column's items, and that item."""
+    if not items:
+        hint = "Fill in a cell, or remove the column."
+        raise Mistake(span, "Type is unclear", f"Nothing tells what the column `{column}` holds.", hint)
+    node, scope = min(items, key=lambda item: expressions.vagueness(*item))
+    names = scope.names
+    if (
+        isinstance(node, s.Name)
+        and expressions.vagueness(node, scope) == 3
+        and node.text not in names.label_types
+    ):
+        labels = dict.fromkeys(item.text for item, _ in items if isinstance(item, s.Name))
+        raise Mistake(
+            node.span,
+            "Labels are not declared",
+            f"Nothing is called `{node.text}`.",
+            f"Declare this column's labels: `values {column}: {', '.join(list(labels)[:8])}`.",
+        )
+    type = expressions.infer(node, scope).type
+    known(type)
+    return type, node
+
+
+def column_type(table: s.Table, column: str, span: Span, names: Names) -> m.Type:
+    def work() -> m.Type:
+        scope = Scope(names)
+        declared = next((c for c in table.columns if c.name.text == column), None)
+        if declared and declared.type:
+            return names.type(declared.type)
+        cells = _cells(table.rows, column)
+        items = [item for cell in cells for item in cell.items]
+        type = _values_named(column, names)
+        if type is None:
+            default = declared.default if declared else None
+            plain = [default] if default and expressions.vagueness(default, scope) < 5 else items
+            type, _ = _inferred([(item, scope) for item in plain], column, table.name.span)
+        several = len(items) > len(cells) or any(_is_range(i) or isinstance(i, s.ListOf) for i in items)
+        return collection_of(item_of(type), cells[0].span) if several else type
+
+    return names.once((id(table), column), f"{table.name.text}.{column}", span, work)
+
+
+def _cell(cell: s.Cell, scope: Scope, type: m.Type) -> m.Expr:
+    with scope.names.report.catching():
+        known(type)
+        if type.item:
+            return expressions.fit(expressions.gather(cell.items, cell, scope, type), scope, type)
+        if len(cell.items) > 1:
+            raise Mistake(
+                cell.span,
+                "Several values in a cell",
+                f"This cell takes {describe(type)}, but holds {len(cell.items)} values.",
+                f"Keep one, or declare the column as `list of {type}`.",
+            )
+        return expressions.check(cell.items[0], scope, type)
+    return unknown(cell.span)
+
+
+def _by_column(row: s.Row, names: Names) -> dict[str, s.Cell]:
+    cells: dict[str, s.Cell] = {}
+    for name, cell in row.cells:
+        if cells.setdefault(name.text, cell) is not cell:
+            message = f"There are two columns called `{name.text}`."
+            names.report.add(Mistake(name.span, "Listed twice", message, "Remove or rename one of the two."))
+    return {name: cell for name, cell in cells.items() if cell.items}
+
+
+def table(node: s.Table, names: Names) -> m.Table:
+    scope = Scope(names)
+    columns = dict.fromkeys(headings(node, names), UNKNOWN)
+    for column in columns:
+        with names.report.catching():
+            columns[column] = column_type(node, column, node.span, names)
+    defaults = {column: words.blank(type, node.name.span) for column, type in columns.items()}
+    for declared in node.columns:
+        if declared.default is not None and declared.name.text in columns:
+            defaults[declared.name.text] = expressions.check(
+                declared.default, scope, columns[declared.name.text]
+            )
+    keys = {position: key for key, position in names.labels[m.Type("row", node.name.text)].items()}
+    first = _first_column(node)
+    rows = []
+    for position, row in enumerate(node.rows):
+        written = _by_column(row, names)
+        cells = {
+            column: _cell(written[column], scope, type) if column in written else defaults[column]
+            for column, type in columns.items()
+        }
+        if position in keys and first in cells and not isinstance(cells[first], m.Constant | m.Text):
+            message = (
+                f"{quote(cells[first].span)} is not a fixed number or label, so it cannot be a row's key."
+            )
+            names.report.add(
+                Mistake(cells[first].span, "Row has no key", message, "Put another column first.")
+            )
+        rows.append(m.Row(keys.get(position, position), row.title, cells, span=row.span))
+    key = first if first in columns and columns[first] != m.TEXT else None
+    return m.Table(node.name.text, columns, key, tuple(rows), span=node.span)
+
+
+def _groups(node: s.Piece | s.Dice, names: Names) -> list[tuple[m.Selector | None, Scope, Sequence[s.Row]]]:
+    scope = Scope(names)
+    if isinstance(node, s.Dice):
+        return [(None, scope, [s.Row(((node.attribute, node.sides),), span=node.sides.span)])]
+    return [
+        (*expressions.selector(selector, scope), rows) if selector else (None, scope, rows)
+        for selector, rows in node.groups
+    ]
+
+
+def attribute_types(node: s.Piece | s.Dice, span: Span, names: Names) -> dict[str, m.Type]:
+    """A collection in a cell lists alternatives, unless a [list] in its column makes the attribute a list."""
+
+    def work() -> dict[str, m.Type]:
+        groups = _groups(node, names)
+        types = dict.fromkeys(headings(node, names), UNKNOWN)
+        for column in types:
+            with names.report.catching():
+                types[column] = _values_named(column, names) or _attribute_type(node, column, groups)
+        return types
+
+    return names.once(("attributes", id(node)), node.name.text, span, work)
+
+
+def _attribute_type(
+    node: s.Declaration, column: str, groups: Sequence[tuple[object, Scope, Sequence[s.Row]]]
+) -> m.Type:
+    items = [
+        (item, scope) for _, scope, rows in groups for cell in _cells(rows, column) for item in cell.items
+    ]
+    type, plainest = _inferred(items, column, node.name.span)
+    if type == m.STEP or type == m.TEXT:
+        raise Mistake(
+            plainest.span,
+            "Cannot be printed on a piece",
+            f"A piece's attribute cannot be {describe(type)}.",
+            f"Declare labels with `values {column}: ...`. A table with one row per label can hold the rest.",
+        )
+    if any(isinstance(item, s.ListOf) for item, _ in items):
+        return m.many(item_of(type))
+    return item_of(type)
+
+
+def kind(node: s.Piece | s.Dice, names: Names) -> m.Kind:
+    attributes = attribute_types(node, node.span, names)
+    made = []
+    for selector, scope, rows in _groups(node, names):
+        for row in rows:
+            written = _by_column(row, names)
+            cells = {
+                column: _cell(written[column], scope, collection_of(item_of(type), row.span))
+                for column, type in attributes.items()
+                if column in written
+            }
+            has_copies = "copies" in written and "copies" not in attributes
+            copies = _cell(written["copies"], scope, m.NUMBER) if has_copies else None
+            made.append(m.PieceRow(selector, cells, copies, span=row.span))
+    dice = expressions.check(node.count, Scope(names), m.NUMBER) if isinstance(node, s.Dice) else None
+    return m.Kind(node.name.text, attributes, tuple(made), dice, span=node.span)

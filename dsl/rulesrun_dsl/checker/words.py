@@ -1,0 +1,268 @@
+"""What a single word, number, text or piece name stands for.
+
+A word is a local name, else a label of the wanted type, else something the game declares, else a label
+that only one type has.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rulesrun_dsl import model as m
+from rulesrun_dsl import syntax as s
+from rulesrun_dsl.checker import calls, components, expressions, fields
+from rulesrun_dsl.checker.mistakes import (
+    UNKNOWN,
+    GiveUp,
+    Mistake,
+    describe,
+    did_you_mean,
+    known,
+    listed,
+    quote,
+)
+from rulesrun_dsl.checker.names import BUILT_IN_VALUES as BUILT_IN_VALUES
+from rulesrun_dsl.checker.names import Scope, item_of, literal
+from rulesrun_dsl.diagnostics import Span
+
+
+def name(node: s.Name, scope: Scope, wanted: m.Type | None) -> m.Expr:
+    names, text, span = scope.names, node.text, node.span
+    item = wanted and item_of(wanted)
+    label = _label(text, span, scope, item)
+    local = scope.locals.get(text)
+    if local and (label is None or item_of(local.type) in (item, UNKNOWN)):
+        return m.Local(local.type, local, span=span)
+    if label:
+        return label
+    if text in names.steps and item == m.STEP:
+        return _step(node, scope)
+    if text in names.values:
+        return _declared(node, scope)
+    if built_in := _built_in(node, scope, wanted):
+        return built_in
+    if item and item.family == "piece" and (piece := _piece(item, [node], span, scope)):
+        return piece
+    types = names.label_types.get(text, [])
+    if len(types) == 1:
+        return m.Constant(types[0], names.labels[types[0]][text], span=span)
+    if types:
+        known(wanted)
+        raise Mistake(
+            span,
+            "Ambiguous label",
+            f"`{text}` belongs to {listed(types)}, and nothing here tells which is meant.",
+            "Compare it with something of the type you mean, or rename one of them.",
+        )
+    if text in names.steps:
+        return _step(node, scope)
+    raise unknown_name(node, scope, item)
+
+
+def _label(label: str | int, span: Span, scope: Scope, type: m.Type | None) -> m.Expr | None:
+    if type and label in scope.names.labels.get(type, ()):
+        return m.Constant(type, scope.names.labels[type][label], span=span)
+    return None
+
+
+def _step(node: s.Name, scope: Scope) -> m.Expr:
+    step = scope.names.use(scope.names.steps[node.text])
+    calls.count_arguments(node, len(step.parameters), 0, step)
+    return m.Global(m.STEP, "step", node.text, span=node.span)
+
+
+def _declared(node: s.Name, scope: Scope) -> m.Expr:
+    names, text, span = scope.names, node.text, node.span
+    match declaration := names.use(names.values[text]):
+        case s.Option():
+            return m.Global(components.option(declaration, span, names).type, "option", text, span=span)
+        case s.Dummy():
+            return m.Global(m.PLAYER, "dummy", text, span=span)
+        case s.Table():
+            return m.Operation(m.many(m.Type("row", text)), "every", (), span=span)
+        case s.Define():
+            return calls.definition(declaration, node, (), span, scope)
+    assert isinstance(declaration, s.Zone | s.Variable)
+    if per := components.per(declaration, names):
+        every = f", or `every {text}` for all of them" if isinstance(declaration, s.Zone) else ""
+        example = f"`your {text}` or `{text} of p`" if per.type in (m.PLAYER, m.TEAM) else f"`{text} of ...`"
+        raise Mistake(
+            span, "Whose?", f"There is one `{text}` per {per.type}.", f"Say whose: {example}{every}."
+        )
+    return fields.kept(declaration, None, span, scope)
+
+
+def _built_in(node: s.Name, scope: Scope, wanted: m.Type | None) -> m.Expr | None:
+    span = node.span
+    match node.text:
+        case "yes" | "no":
+            return m.Constant(m.YES_NO, int(node.text == "yes"), span=span)
+        case "you":
+            return m.Operation(m.PLAYER, "you", (), span=span)
+        case "players" | "everyone":
+            return m.Operation(m.many(m.PLAYER), "every", (), span=span)
+        case "others":
+            return m.Operation(m.many(m.PLAYER), "others", (), span=span)
+        case "winners" if scope.part != "game":
+            return m.Operation(m.many(m.PLAYER), "winners", (), span=span)
+        case "original":
+            return calls.original(node, None, span, scope)
+        case "none":
+            if wanted is None:
+                raise untyped(span)
+            known(wanted)
+            if item_of(wanted) in (m.NUMBER, m.YES_NO) and not wanted.item:
+                raise Mistake(
+                    span,
+                    "Never none",
+                    f"This is {describe(wanted)}, which always has a value.",
+                    f"Use `{'0' if wanted == m.NUMBER else 'no'}` for nothing.",
+                )
+            return blank(wanted, span)
+    return None
+
+
+def blank(type: m.Type, span: Span) -> m.Expr:
+    """What an empty cell holds."""
+    if type.item:
+        return m.ListOf(type, (), span=span)
+    if type == m.TEXT:
+        return m.Text(type, (), span=span)
+    return m.Constant(type, 0 if type in (m.NUMBER, m.YES_NO) else m.NONE, span=span)
+
+
+def untyped(span: Span) -> Mistake:
+    return Mistake(
+        span,
+        "Type is unclear",
+        f"Nothing here tells what kind of value {quote(span)} stands in for.",
+        "Name the type, as in `variable leader: player`, or use it beside a value of the type you mean.",
+    )
+
+
+def unknown_name(node: s.Name, scope: Scope, wanted: m.Type | None = None) -> Mistake:
+    names, text = scope.names, node.text
+    message = f"Nothing is called `{text}`."
+    labels = [label for label in names.labels.get(wanted or UNKNOWN, ()) if isinstance(label, str)]
+    habits = {"true": "yes", "false": "no", "null": "none", "nobody": "none", "me": "you", "player": "you"}
+    if text in habits:
+        hint = f"Did you mean `{habits[text]}`?"
+    elif text in names.types:
+        message, hint = f"`{text}` is a type, not a value.", f"For all of them, write `every {text}`."
+    elif text in names.actions:
+        message, hint = f"`{text}` is an action.", f"Offer it to a player: `ask you: {text}`."
+    elif any(phase.name.text == text for phase in names.declared(s.Phase)):
+        message, hint = (
+            f"`{text}` is a phase, and phases run in order.",
+            "To run it by name, make it a `step`.",
+        )
+    elif text == "winners":
+        message, hint = "Nobody has won while the game is on.", "`winners` is for campaigns and examples."
+    elif wanted == m.STEP:
+        hint = did_you_mean(text, names.steps, f"Declare it, as in `step {text}: ...`.")
+    else:
+        nearby = [*labels, *scope.locals, *names.values, *names.label_types, *BUILT_IN_VALUES]
+        advice = "Declare it with `variable`, `define` or `zone`, or as a label in a `values` line."
+        hint = did_you_mean(text, nearby, f"`{wanted}` has {listed(labels)}." if labels else advice)
+    return Mistake(node.span, "Unknown name", message, hint, topic=("name", text))
+
+
+def number(value: int, span: Span, scope: Scope, wanted: m.Type | None) -> m.Expr:
+    item = wanted and item_of(wanted)
+    if item is None or item not in (m.PLAYER, m.TEAM):
+        return _label(value, span, scope, item) or m.Constant(m.NUMBER, value, span=span)
+    players = scope.names.settings.get("players")
+    most = max(players.counts, default=value) if isinstance(players, s.Players) else value
+    if not 1 <= value <= most + len(scope.names.declared(s.Dummy)):
+        raise Mistake(
+            span,
+            "No such seat",
+            f"This game never has a {item} {value}.",
+            f"Seats and teams count from 1, and at most {most} play.",
+        )
+    return m.Constant(item, value - 1, span=span)
+
+
+def quoted(node: s.Quoted, scope: Scope, wanted: m.Type | None) -> m.Expr:
+    text = literal(node)
+    if text is not None and (label := _label(text, node.span, scope, wanted and item_of(wanted))):
+        return label
+    types = scope.names.label_types.get(str(text), [])
+    if wanted is None and len(types) == 1 and not str(text).isidentifier():
+        return m.Constant(types[0], scope.names.labels[types[0]][str(text)], span=node.span)
+    parts = [part if isinstance(part, str) else expressions.infer(part, scope) for part in node.parts]
+    for part in parts:
+        if isinstance(part, m.Expr) and part.type == m.STEP:
+            raise expressions.wrong_type(part, "something to show", "A step cannot be shown in a text.")
+    return m.Text(m.TEXT, tuple(parts), span=node.span)
+
+
+def every(node: s.Every, scope: Scope) -> m.Expr:
+    names, text = scope.names, node.name.text
+    declaration = names.values.get(text)
+    if isinstance(declaration, s.Zone) and declaration.per:
+        zone = components.zone_type(names.use(declaration), names)
+        return m.ZoneRef(zone, text, None, every=True, span=node.span)
+    type = names.named_type(text)
+    if type is None and declaration is None:
+        zones = [name for name, zone in names.values.items() if isinstance(zone, s.Zone) and zone.per]
+        raise Mistake(
+            node.name.span,
+            "Unknown name",
+            f"No values, piece, table or zone is called `{text}`.",
+            did_you_mean(text, [*names.types, *zones, "player", "team"], "Declare it first."),
+            topic=("name", text),
+        )
+    if type is None or type in (m.NUMBER, m.TEXT, m.STEP):
+        raise Mistake(
+            node.span,
+            "Cannot list them all",
+            f"`every` goes with values, pieces, a table, or a zone that is kept per owner; `{text}` is none.",
+            f"For a single zone write just `{text}`. For a variable, ask a question: "
+            f"`sum(p in players by p.{text})`.",
+        )
+    type = names.type(s.TypeName(node.name, True, span=node.span))
+    known(type)
+    return m.Operation(type, "every", (), span=node.span)
+
+
+def piece_name(node: s.PieceName, scope: Scope, wanted: m.Type | None) -> m.Expr:
+    """Where several kinds have such a piece and none is wanted, the kind declared first is meant."""
+    names, parts = scope.names, list(node.words)
+    kinds = [
+        m.Type("piece", name) for name, kind in names.types.items() if isinstance(kind, s.Piece | s.Dice)
+    ]
+    named = m.Type("piece", str(literal(parts[0])))
+    if named in kinds and (piece := _piece(named, parts[1:], node.span, scope)):
+        return piece
+    kinds.sort(key=lambda kind: kind != (wanted and item_of(wanted)))
+    for kind in kinds:
+        if piece := _piece(kind, parts, node.span, scope):
+            return piece
+    strange = [part for part in parts if isinstance(part, s.Name) and part.text not in names.label_types]
+    hint = "Name a piece by its attributes, in the order of its table's columns."
+    if strange and strange[0].text in (*scope.locals, *names.values):
+        hint = "A piece's name is made of fixed labels. Is a word such as `of`, `is` or `and` missing?"
+    elif strange:
+        hint = did_you_mean(strange[0].text, [*names.label_types, *map(str, kinds)], hint)
+    raise Mistake(node.span, "Unknown piece", f"No piece is called {quote(node.span)}.", hint)
+
+
+def _piece(kind: m.Type, parts: Sequence[s.Name | s.Number], span: Span, scope: Scope) -> m.Expr | None:
+    """Each word takes the next attribute that can have it."""
+    attributes = iter(fields.attributes(kind, span, scope).items())
+    found = []
+    for part in parts:
+        word = part.text if isinstance(part, s.Name) else part.value
+        for attribute, type in attributes:
+            if type is UNKNOWN:
+                raise GiveUp
+            value = _label(word, part.span, scope, type)
+            if type == m.NUMBER and isinstance(word, int):
+                value = m.Constant(type, word, span=part.span)
+            if value:
+                found.append((attribute, value))
+                break
+        else:
+            return None
+    return m.NamedPiece(kind, tuple(found), span=span)
