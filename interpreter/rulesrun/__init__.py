@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from rulesrun.runtime.moves import Move as Move
     from rulesrun.runtime.narration import Narrator as Narrator
     from rulesrun.runtime.pieces import Piece as Piece
+    from rulesrun.runtime.saves import resume as resume
+    from rulesrun.runtime.saves import write_save as write_save
     from rulesrun.runtime.state import State as State
     from rulesrun.runtime.view import View as View
     from rulesrun_dsl.diagnostics import RulesError as RulesError
@@ -51,6 +53,8 @@ _HOMES = {
     "events": "rulesrun.runtime.events",
     "load": "rulesrun.runtime.game",
     "play": "rulesrun.bots",
+    "resume": "rulesrun.runtime.saves",
+    "write_save": "rulesrun.runtime.saves",
 }
 __all__ = list(_HOMES)
 

@@ -16,6 +16,7 @@ from rulesrun.engines import ENGINE_CHOICES, Engine, EngineName, build, choose_e
 from rulesrun.runtime.catalogue import Catalogue
 from rulesrun.runtime.errors import SetupError
 from rulesrun.runtime.notation import Notation
+from rulesrun.runtime.origin import origin_of
 from rulesrun.runtime.recorder import Listener
 from rulesrun.runtime.settings import encode_options, player_count
 from rulesrun.runtime.sight import zone_audience
@@ -63,6 +64,7 @@ class Game:
             )
         self.rulebook = rulebook
         self.title = rulebook.title
+        self.origin = origin_of(rulebook)
         self.players = player_count(rulebook, players)
         encoded = encode_options(rulebook, self.players, options or {})
         self.machine: Machine = compiler.compile_game(

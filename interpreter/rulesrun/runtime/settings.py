@@ -43,8 +43,8 @@ def encode_options(rulebook: model.Rulebook, seats: int, options: Mapping[str, o
             )
         elif (number := _encode(rulebook, seats, option, value)) is None:
             message = f"`{option.name}` must be {describe_option(rulebook, seats, option)}, not `{value}`."
-            hint = did_you_mean(simplified(str(value)), _spellings(rulebook, seats, option))
-            mistakes.append(Diagnostic("Wrong value for an option", message, hint=hint))
+            meant = did_you_mean(simplified(str(value)), _words(_spellings(rulebook, seats, option)))
+            mistakes.append(Diagnostic("Wrong value for an option", message, hint=meant))
         elif encoded.setdefault(option.name, number) != number:
             mistakes.append(Diagnostic("Option set twice", f"`{option.name}` is given two different values."))
     if mistakes:
@@ -97,6 +97,10 @@ def _spellings(rulebook: model.Rulebook, seats: int, option: model.Option) -> di
     values = option_values(rulebook, seats, option)
     unset = {"none": model.NONE} if option.default is None else {}
     return unset | {simplified(spelled(value)): index for index, value in enumerate(values)}
+
+
+def _words(spellings: Iterable[str]) -> list[str]:
+    return [spelling for spelling in spellings if whole_number(spelling) is None]
 
 
 def _option_key(name: str) -> str:

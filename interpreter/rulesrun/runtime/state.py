@@ -124,7 +124,7 @@ class State:
         return find_move(self.game, position, actor, self.legal_actions(seat), str(move))
 
     def apply(self, move: Move | str, seat: int | None = None) -> Move:
-        """Makes a move and runs on to the next decision. Text is taken as `player`'s unless a seat is given."""
+        """Makes a move and runs on to the next decision. Without a seat, text is `player`'s move."""
         move = self.parse(move, seat)
         try:
             self.position = stepping.step(
@@ -226,7 +226,7 @@ class State:
             raise _play_error(fault, self.game, self.seed, self.moves) from None
 
     def probe(self, index: int) -> tuple[int, str]:
-        """Runs one of the game's probes. Statements change the state; an expression gives its value and text."""
+        """Runs one of the game's probes: statements change the state, an expression gives value and text."""
         game, entry = self.game, f"probe_{index}"
         try:
             if isinstance(game.probes[index], tuple):
@@ -243,9 +243,10 @@ class State:
         return f"<State of {self.game.title!r} after {counted(self.move_count, 'move')}, {status}>"
 
     def _seat(self, seat: object) -> int:
-        if isinstance(seat, bool) or seat not in range(1, self.game.players + 1):
+        number = seat.__index__() if hasattr(seat, "__index__") else 0
+        if not 1 <= number <= self.game.players:
             raise ValueError(f"The seats of this game are 1 to {self.game.players}, not {seat!r}.")
-        return range(self.game.players + 1).index(seat)
+        return number
 
     def _log(self, eye: int) -> Log:
         unread = []

@@ -1,0 +1,42 @@
+"""Keeps every test away from the user's own cache and saved games, and holds the shared fixtures."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+import rulesrun
+import rulesrun_dsl
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """One cache serves the whole run, its workers and its subprocesses, so each thing is built once."""
+    if hasattr(config, "workerinput"):
+        return
+    folder = tempfile.TemporaryDirectory(prefix="rulesrun-tests-", ignore_cleanup_errors=True)
+    config.add_cleanup(folder.cleanup)
+    os.environ.setdefault("RULESRUN_CACHE", str(Path(folder.name, "cache")))
+    os.environ["RULESRUN_DATA"] = str(Path(folder.name, "data"))
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> Path:
+    """Each test starts with no logbooks or saves. The folder is made by whatever first writes to it."""
+    folder = tmp_path_factory.getbasetemp() / "data" / os.urandom(8).hex()
+    monkeypatch.setenv("RULESRUN_DATA", str(folder))
+    return folder
+
+
+@pytest.fixture
+def game_from() -> Callable[..., rulesrun.Game]:
+    """Compiles rules given as text: `game_from(text, players=3, options={...})`."""
+
+    def compile_text(text: str, **settings: object) -> rulesrun.Game:
+        return rulesrun.Game(rulesrun_dsl.rulebook_from_text(dedent(text).lstrip("\n")), **settings)
+
+    return compile_text
