@@ -1,6 +1,6 @@
 """A compiled game: its program, and the map by which later stages read its state.
 
-The whole state is one array of integers `s`: the header, chance streams, variables, zones, and last
+The whole state is one array of integers `s`: the header, variables, zones, chance streams, and last
 the frame of locals that live across a decision. Players, pieces and labels are indexes from 0 here,
 and `none` is -1.
 
@@ -41,7 +41,8 @@ MOVE = 2  # the move being applied; 0 at rest
 ENDING = 3  # 1 + the index of the ending
 WINNERS = 4  # players, as bits
 FAULT = 5  # 1 + the index of the fault
-HEADER_SIZE = 6
+ASKED = 6  # everyone who takes part in a choice made at once, as bits; else 0
+HEADER_SIZE = 7
 
 ACTION_SHIFT = 52  # a move is its action's index above its arguments
 
@@ -57,7 +58,7 @@ class Signal(IntEnum):
 
     PHASE = 0  # index into the rulebook's phases
     MOVE_BEGUN = 1  # actor, move, then each argument's value: the very piece, also if named by place
-    MOVE_DONE = 2  # the innermost move's statements have run
+    MOVE_DONE = 2  # the innermost move's statements have run, unless they ended the game
     MOVED = 3  # piece, zone it left, place there, zone it entered, place there, whether it lay face up
     SHUFFLED = 4  # zone; its pieces now lie face down without tokens, in a grid from place 1 on
     FLIPPED = 5  # piece, zone, place, whether it is now face up
@@ -181,7 +182,7 @@ class Action:
 @frozen(eq=False)
 class Decision:
     """One `ask` after steps are pasted in. With `at_once`, the moves chosen so far wait at
-    `sealed_at + actor` until the last one is in; 0 stands for no move.
+    `sealed_at + actor` until the last one is in. Action 0 is `skip`, so 0 stands for no move.
     """
 
     span: Span

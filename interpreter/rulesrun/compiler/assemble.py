@@ -1,0 +1,175 @@
+"""Takes a rulebook through the lowering's steps in order, and gathers the result as a `Machine`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from attrs import evolve
+
+from rulesrun.compiler import arguments, ir, limits
+from rulesrun.compiler.code import load
+from rulesrun.compiler.components import make_pieces
+from rulesrun.compiler.endings import finish
+from rulesrun.compiler.entries import Entries
+from rulesrun.compiler.expressions import action_names, evaluate
+from rulesrun.compiler.flow import Flow
+from rulesrun.compiler.frames import spill
+from rulesrun.compiler.kernel import translate
+from rulesrun.compiler.kernels import chance, zones
+from rulesrun.compiler.layout import lay_out
+from rulesrun.compiler.legality import rule_names
+from rulesrun.compiler.machine import POINT, Machine
+from rulesrun.compiler.scope import Scope, Unit, refuse
+from rulesrun.compiler.values import SHAPES
+from rulesrun.compiler.walk import deep_recursion
+from rulesrun_dsl import model
+from rulesrun_dsl.walk import walk
+
+Probe = model.Expr | model.Block
+
+
+def compile_game(
+    rulebook: model.Rulebook,
+    seats: int,
+    options: Mapping[str, int],
+    *,
+    trace: bool = False,
+    probes: Sequence[Probe] = (),
+) -> Machine:
+    """Options that are not given take their defaults.
+
+    With `trace`, the machine signals each part of the rules that it reaches. Each probe becomes a function
+    `probe_<index>(s)`: statements are run; an expression is written as text and, unless it is a
+    collection, returned.
+    """
+    with deep_recursion():
+        unit = _set_up(rulebook, seats, options, [*rulebook.variables.values()], probes)
+        unit.trace = trace
+        return _assemble(unit, None, probes)
+
+
+def compile_campaign(rulebook: model.Rulebook, seats: int, options: Mapping[str, int]) -> Machine:
+    """The outer machine, which has the game's variables as well as its own and suspends at `run game`."""
+    assert rulebook.campaign is not None
+    variables = [*rulebook.variables.values(), *rulebook.campaign.variables.values()]
+    with deep_recursion():
+        return _assemble(_set_up(rulebook, seats, options, variables, ()), rulebook.campaign.body, ())
+
+
+def _set_up(
+    rulebook: model.Rulebook,
+    seats: int,
+    options: Mapping[str, int],
+    variables: list[model.Variable],
+    probes: Sequence[Probe],
+) -> Unit:
+    unit = Unit(rulebook, seats, evaluate, options=dict(options))
+    scope = Scope(unit)
+    if unit.players > limits.PLAYERS:
+        refuse(
+            rulebook.draft.heading.span, "Too many players", f"A game has at most {limits.PLAYERS} players."
+        )
+    unit.options = {
+        name: scope.number(model.Global(option.type, "option", name, span=option.span))
+        for name, option in rulebook.options.items()
+    }
+    if rulebook.teams:
+        unit.teams = scope.number(rulebook.teams)
+        if not 1 <= unit.teams <= unit.players:
+            refuse(
+                rulebook.teams.span,
+                "Teams without players",
+                f"{unit.players} players cannot form {unit.teams} teams.",
+            )
+    make_pieces(scope)
+    for requirement in rulebook.requirements.values():
+        if not scope.number(requirement.condition):
+            refuse(
+                requirement.span,
+                "The game cannot be set up this way",
+                requirement.sentence,
+                "Choose other options, or another number of players.",
+            )
+    lay_out(scope, variables, _flipped(rulebook, probes))
+    return unit
+
+
+def _flipped(rulebook: model.Rulebook, probes: Sequence[Probe]) -> set[str]:
+    arranged = [statement for probe in probes if isinstance(probe, tuple) for statement in probe]
+    return {
+        node.pieces.type.element.name
+        for node in walk(
+            *rulebook.phases.values(), *rulebook.steps.values(), *rulebook.actions.values(), *arranged
+        )
+        if isinstance(node, model.Handle) and node.verb == "flip up"
+    }
+
+
+def _assemble(unit: Unit, campaign: model.Block | None, probes: Sequence[Probe]) -> Machine:
+    rulebook = unit.rulebook
+    actions = tuple(arguments.describe(unit, rulebook.actions[name]) for name in action_names(rulebook))
+    displays = tuple(rulebook.defines[name] for name in rulebook.displays)
+    entries = Entries(unit, actions)
+    with entries.function("run") as scope:
+        if campaign is None:
+            Flow(actions).phases(scope)
+        else:
+            Flow(actions).block(evolve(scope, routine="campaign"), campaign)
+        if scope.code.reachable:
+            finish(scope, None)
+    entries.add_decisions()
+    entries.add_questions(displays)
+    entries.add_probes(probes)
+    entries.add_start()
+    run, frame_size = spill(evolve(entries.functions["run"], resume=load(POINT)), len(unit.initial))
+    unit.reserve([0], frame_size, None)
+
+    rules = tuple(rule_names(rulebook).values())
+    runs_at = 1 + len(rules)
+    out_size = runs_at + 2 * limits.RUNS_OF_MOVES
+    program = ir.Program(
+        {**translate(chance.__name__), **translate(zones.__name__), **entries.functions, "run": run},
+        {
+            **unit.tables,
+            "INITIAL": tuple(unit.initial),
+            "ZONE_AT": tuple(zone.at for zone in unit.zones),
+            "ZONE_SHAPE": tuple(SHAPES[zone.declaration.shape] for zone in unit.zones),
+            "ZONE_CAPACITY": tuple(zone.capacity for zone in unit.zones),
+        },
+        {
+            "STATE_SIZE": len(unit.initial),
+            "OUT_SIZE": out_size,
+            "RUNS_AT": runs_at,
+            "SEATS": unit.seats,
+            "PLAYERS": unit.players,
+            "TEAMS": unit.teams,
+            "SCORE_AT": unit.variables["score"].at,
+            "SEALED_AT": unit.sealed_at,
+            "RULES": len(rules),
+        },
+    )
+    return Machine(
+        rulebook=rulebook,
+        seats=unit.seats,
+        players=unit.players,
+        teams=unit.teams,
+        options=unit.options,
+        program=program,
+        initial=tuple(unit.initial),
+        streams=unit.streams,
+        sealed_at=unit.sealed_at,
+        runs_at=runs_at,
+        out_size=out_size,
+        kinds=unit.kinds,
+        zones=tuple(unit.zones),
+        variables=tuple(unit.variables.values()),
+        actions=actions,
+        rules=rules,
+        decisions=tuple(unit.decisions),
+        endings=unit.endings.all(),
+        faults=unit.faults.all(),
+        displays=displays,
+        texts=unit.texts.all(),
+        types=unit.types.all(),
+        spans=unit.spans.all(),
+    )

@@ -1,0 +1,15 @@
+"""The bounds that keep any rules file small and quick to compile and to play."""
+
+SMALLEST_NUMBER = -(2**31)
+LARGEST_NUMBER = 2**31 - 1
+NUMBERS_IN_A_SET = 252  # from 0 up; a list written out may hold any number
+PLAYERS = 30  # dummies included
+PIECES_OF_A_KIND = 2_000
+ZONES = 5_000
+STATE_SIZE = 200_000
+EXPANSION = 150_000  # expressions and statements, once definitions and steps are pasted in
+NESTING = 400  # likewise
+STEPS_BETWEEN_DECISIONS = 1_000_000
+STEPS_OF_A_CONSTANT = 200_000
+RUNS_OF_MOVES = 5_000
+GROUPED_ITEMS = 20

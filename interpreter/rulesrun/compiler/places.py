@@ -1,0 +1,105 @@
+"""Where in the state a variable, a zone or a piece is."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from rulesrun.compiler import bitsets, ir, sets
+from rulesrun.compiler.code import call, load
+from rulesrun.compiler.fold import binary, negate
+from rulesrun.compiler.machine import Kind
+from rulesrun.compiler.scope import Scope, refuse
+from rulesrun.compiler.values import Bits, Home, One
+from rulesrun_dsl import model
+from rulesrun_dsl.diagnostics import Span
+
+
+@frozen
+class Whereabouts:
+    """A zone of which even the shape may be known only at run time."""
+
+    index: ir.Expr
+    at: ir.Expr
+    words: int
+    shape: ir.Expr
+
+    @staticmethod
+    def of(home: Home) -> Whereabouts:
+        return Whereabouts(home.index, home.at, home.like.kind.words, home.shape)
+
+    def call(self, kernel: str, *arguments: ir.Expr) -> ir.Call:
+        return call(kernel, self.at, self.words, self.shape, *arguments)
+
+
+def owner(scope: Scope, node: model.Expr | None, per: model.Per | None) -> ir.Expr:
+    if node is None or per is None:
+        return 0
+    value = scope.keep(scope.present(node))
+    if per.bounds:
+        low, high = per.bounds
+        scope.fault(
+            negate(sets.within(value, low, high)),
+            node.span,
+            "No such owner",
+            f"`{node.span.text}` must be a number from {low} to {high} here.",
+        )
+    return value.code
+
+
+def variable_address(scope: Scope, read: model.Read) -> tuple[ir.Expr, ir.Expr]:
+    """The address, and the owner."""
+    variable = scope.unit.variables.get(read.variable)
+    if variable is None:
+        refuse(read.span, "Not known before play", "A variable has no value before the game starts.")
+    whose = owner(scope, read.owner, variable.declaration.per)
+    return binary("+", binary("*", whose, variable.width), variable.address(0)), whose
+
+
+def zones_named(scope: Scope, zone: model.ZoneRef) -> range:
+    if zone.zone not in scope.unit.zones_named:
+        refuse(zone.span, "Not known before play", "A zone holds nothing before the game starts.")
+    return scope.unit.zones_named[zone.zone]
+
+
+def home(scope: Scope, zone: model.ZoneRef) -> Home:
+    zones = zones_named(scope, zone)
+    first = scope.unit.zones[zones[0]]
+    whose = owner(scope, zone.owner, first.declaration.per)
+    return nth_home(scope, zones, binary("-", whose, first.owner or 0))
+
+
+def nth_home(scope: Scope, zones: range, n: ir.Expr) -> Home:
+    first = scope.unit.zones[zones[0]]
+    stride = scope.unit.zones[zones[1]].at - first.at if len(zones) > 1 else 0
+    return Home(
+        first, binary("+", n, zones[0]), scope.code.keep(binary("+", binary("*", n, stride), first.at))
+    )
+
+
+def contents_of_all(scope: Scope, kind: Kind, zones: range, span: Span) -> Bits:
+    size = len(kind.face_of)
+    words: bitsets.Words = bitsets.of((), size)
+    for count, zone in enumerate(zones, 1):
+        scope.unit.grow(span)
+        words = bitsets.union(words, nth_home(scope, range(zone, zone + 1), 0).words)
+        if count % 16 == 0:  # keeps the expression shallow
+            words = tuple(map(scope.code.keep, words))
+    return Bits(words, size)
+
+
+def face_up(kind: Kind) -> bitsets.Words:
+    at = kind.face_up_at
+    return tuple(0 if at is None else load(at + word) for word in range(kind.words))
+
+
+def locate(scope: Scope, kind: Kind, piece: One, span: Span) -> Whereabouts:
+    zone = scope.code.variable(call("find_zone", kind.zones.start, kind.zones.stop, piece.code))
+    if kind.dice:
+        scope.fault(
+            binary("<", zone, 0),
+            span,
+            "That die has been rolled",
+            "The die meant here shows another side by now.",
+            "After a `roll`, find the dice again in their zone.",
+        )
+    return Whereabouts(zone, ir.Load("ZONE_AT", zone), kind.words, ir.Load("ZONE_SHAPE", zone))

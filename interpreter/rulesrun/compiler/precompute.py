@@ -1,0 +1,72 @@
+"""Runs IR at compile time, for as long as it needs nothing but constants.
+
+This is how the piece tables, zone sizes and any question about fixed things get their answers from the
+same lowering as everything else.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from rulesrun.compiler import ir
+from rulesrun.compiler.code import FUEL
+from rulesrun.compiler.fold import BINARY, UNARY
+from rulesrun.compiler.machine import FAULT
+
+
+class NotConstant(Exception):
+    """The code reads the state, or runs into the fault of this index."""
+
+    def __init__(self, fault: int | None = None) -> None:
+        self.fault = fault
+
+
+class Precomputation:
+    def __init__(self, tables: Mapping[str, Sequence[int]], fuel: int = 0) -> None:
+        self.tables = tables
+        self.locals = {FUEL: fuel}
+
+    def value(self, expr: ir.Expr) -> int:
+        match expr:
+            case int():
+                return expr
+            case ir.Var() if expr.name in self.locals:
+                return self.locals[expr.name]
+            case ir.Load() if expr.array in self.tables:
+                return self.tables[expr.array][self.value(expr.index)]
+            case ir.Binary():
+                return int(BINARY[expr.operator](self.value(expr.left), self.value(expr.right)))
+            case ir.Unary():
+                return int(UNARY[expr.operator](self.value(expr.operand)))
+            case ir.Choice():
+                return self.value(expr.then if self.value(expr.test) else expr.otherwise)
+        raise NotConstant
+
+    def run(self, body: Iterable[ir.Statement]) -> ir.Break | ir.Continue | None:
+        """Returns the jump that left the body, if one did."""
+        for statement in body:
+            jump: ir.Break | ir.Continue | None = None
+            match statement:
+                case ir.Assign():
+                    self.locals[statement.name] = self.value(statement.value)
+                case ir.If():
+                    jump = self.run(statement.then if self.value(statement.test) else statement.otherwise)
+                case ir.Block():
+                    jump = self._block(statement)
+                case ir.Break() | ir.Continue():
+                    jump = statement
+                case ir.Store(value=int(fault)) if statement.index == FAULT:
+                    raise NotConstant(fault - 1)
+                case _:
+                    raise NotConstant
+            if jump:
+                return jump
+        return None
+
+    def _block(self, block: ir.Block) -> ir.Break | ir.Continue | None:
+        while True:
+            jump = self.run(block.body)
+            if jump and jump.label != block.label:
+                return jump
+            if isinstance(jump, ir.Break) or not block.loop:
+                return None

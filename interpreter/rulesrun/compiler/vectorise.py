@@ -1,0 +1,186 @@
+"""Turns a test of one item into a mask of all the items that pass it.
+
+`c.colour is led` needs no loop over a hand: whatever depends on the item alone is worked out now for
+every item, and what is left is a table of masks indexed by `led`. Tests of any other shape are left
+to a loop.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from rulesrun.compiler import bitsets, ir
+from rulesrun.compiler.bitsets import Words
+from rulesrun.compiler.code import FUEL, STATE
+from rulesrun.compiler.fold import BINARY, OPPOSITE, binary, choice, unary
+from rulesrun.compiler.machine import FAULT
+from rulesrun.compiler.precompute import Precomputation
+from rulesrun.compiler.scope import Unit
+
+_LARGEST_TEST = 600
+_LARGEST_TABLE = 20_000
+_MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+
+
+class NeedsLoop(Exception):
+    pass
+
+
+def vectorise(
+    unit: Unit, item: ir.Var, size: int, statements: list[ir.Statement], test: ir.Expr
+) -> tuple[list[ir.Statement], Words]:
+    """The statements that do not depend on the item, and after them the mask. Spare bits may be set."""
+    shared: list[ir.Statement] = []
+    inlined: dict[str, ir.Expr] = {item.name: item}
+    assigned: set[str] = set()
+    for statement in statements:
+        reads, writes = _effects([statement])
+        if len(inlined) > 1 and (writes - {FUEL}) & assigned:
+            raise NeedsLoop
+        assigned |= writes
+        if reads.isdisjoint(inlined):
+            shared.append(statement)
+        elif isinstance(statement, ir.Assign):
+            inlined[statement.name] = _inline(statement.value, inlined)
+        else:
+            raise NeedsLoop
+    return shared, _Masks(unit, item, size).of(_inline(test, inlined))
+
+
+class _Masks:
+    def __init__(self, unit: Unit, item: ir.Var, size: int) -> None:
+        self.unit = unit
+        self.item = item
+        self.size = size
+        self.width = bitsets.width(size)
+
+    def of(self, test: ir.Expr) -> Words:
+        inputs = _inputs(test)
+        if self.item.name not in inputs:
+            return (choice(test, -1, 0),) * self.width
+        if len(inputs) == 1:
+            return bitsets.of((index for index, holds in enumerate(self._values(test)) if holds), self.size)
+        match test:
+            case ir.Unary("not", operand):
+                return tuple(unary("~", word) for word in self.of(operand))
+            case ir.Choice(selector, then, otherwise):
+                return self._choice(selector, self.of(then), self.of(otherwise))
+            case ir.Binary("&", ir.Binary(">>", word, self.item), 1) if self.item.name not in _inputs(word):
+                return (word,)
+            case ir.Binary(operator, left, right) if operator in OPPOSITE:
+                if self.item.name in _inputs(left):
+                    return self._comparison(operator, left, right)
+                return self._comparison(_MIRRORED[operator], right, left)
+        raise NeedsLoop
+
+    def _choice(self, selector: ir.Expr, then: Words, otherwise: Words) -> Words:
+        if self.item.name not in _inputs(selector):
+            return tuple(choice(selector, a, b) for a, b in zip(then, otherwise, strict=True))
+        selected = self.of(selector)
+        if all(word == -1 for word in then):
+            return bitsets.union(selected, otherwise)
+        return bitsets.union(bitsets.common(selected, then), bitsets.without(otherwise, selected))
+
+    def _comparison(self, operator: str, printed: ir.Expr, other: ir.Expr) -> Words:
+        if self.item.name in _inputs(other):
+            raise NeedsLoop
+        if len(_inputs(printed)) > 1:
+            if not isinstance(printed, ir.Choice):
+                raise NeedsLoop
+            then, otherwise = (
+                self.of(binary(operator, side, other)) for side in (printed.then, printed.otherwise)
+            )
+            return self._choice(printed.test, then, otherwise)
+        values = self._values(printed)
+        below, above = min(values) - 1, max(values) + 1
+        if (above - below) * self.size > _LARGEST_TABLE:
+            raise NeedsLoop
+        compare = BINARY[operator]
+        masks = [
+            bitsets.of((index for index, value in enumerate(values) if compare(value, against)), self.size)
+            for against in range(below, above + 1)
+        ]
+        clamped = choice(binary("<", other, below), below, choice(binary(">", other, above), above, other))
+        row = binary("-", clamped, below)
+        return tuple(self.unit.look_up(column, row).code for column in zip(*masks, strict=True))
+
+    def _values(self, expr: ir.Expr) -> list[int]:
+        run = Precomputation(self.unit.tables)
+        values = []
+        for index in range(self.size):
+            run.locals[self.item.name] = index
+            values.append(run.value(expr))
+        return values
+
+
+def _parts(expr: ir.Expr) -> Iterator[ir.Expr]:
+    pending = [expr]
+    for _ in range(_LARGEST_TEST):
+        if not pending:
+            return
+        part = pending.pop()
+        yield part
+        match part:
+            case ir.Binary():
+                pending += (part.left, part.right)
+            case ir.Unary():
+                pending.append(part.operand)
+            case ir.Choice():
+                pending += (part.test, part.then, part.otherwise)
+            case ir.Load():
+                pending.append(part.index)
+    raise NeedsLoop
+
+
+def _inputs(expr: ir.Expr) -> set[str]:
+    """The locals that it reads, and the state if it reads that."""
+    names = set()
+    for part in _parts(expr):
+        match part:
+            case ir.Var(name) | ir.Load(name) if isinstance(part, ir.Var) or name == STATE:
+                names.add(name)
+            case ir.Call() | ir.Setting():
+                raise NeedsLoop
+    return names
+
+
+def _effects(body: Iterable[ir.Statement]) -> tuple[set[str], set[str]]:
+    """The names that the statements read and write. Any other effect but a fault needs the loop."""
+    reads: set[str] = set()
+    writes: set[str] = set()
+    pending = list(body)
+    while pending:
+        match statement := pending.pop():
+            case ir.Assign():
+                reads |= _inputs(statement.value)
+                writes.add(statement.name)
+            case ir.If():
+                reads |= _inputs(statement.test)
+                pending += statement.then + statement.otherwise
+            case ir.Block():
+                pending += statement.body
+            case ir.Store() if statement.index == FAULT:
+                pass
+            case ir.Store() | ir.Emit() | ir.Evaluate():
+                raise NeedsLoop
+    return reads, writes
+
+
+def _inline(expr: ir.Expr, values: dict[str, ir.Expr]) -> ir.Expr:
+    def replace(part: ir.Expr) -> ir.Expr:
+        match part:
+            case ir.Var():
+                return values.get(part.name, part)
+            case ir.Binary():
+                return ir.Binary(part.operator, replace(part.left), replace(part.right))
+            case ir.Unary():
+                return ir.Unary(part.operator, replace(part.operand))
+            case ir.Choice():
+                return ir.Choice(replace(part.test), replace(part.then), replace(part.otherwise))
+            case ir.Load():
+                return ir.Load(part.array, replace(part.index))
+        return part
+
+    result = replace(expr)
+    _inputs(result)  # refuses a test that has grown too large
+    return result
