@@ -76,6 +76,7 @@ class Game:
         }
         self.engine_choice = engine
         self.probes = tuple(probes)
+        self.spare_buffers: list[list[int]] = []  # for `legal` to write in; each thread takes its own
         self.catalogue = Catalogue(self.machine)
         self.notation = Notation(self.catalogue)
         self.audiences = tuple(zone_audience(self.machine, zone) for zone in self.machine.zones)

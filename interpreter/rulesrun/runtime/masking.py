@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
-from rulesrun.compiler.machine import Variable, Zone, members
+from rulesrun.compiler.machine import ASKED, ASKING, Variable, Zone, members
 from rulesrun.runtime.history import Position
-from rulesrun.runtime.sight import REFEREE
+from rulesrun.runtime.sight import REFEREE, eye_of
 
 if TYPE_CHECKING:
     from rulesrun.runtime.game import Game
@@ -46,8 +46,8 @@ def mask(game: Game, position: Position, eye: int) -> Masked:
             backs[index] = unseen
     sealed = [
         player
-        for player in range(machine.players)
-        if array[machine.sealed_at + player] and eye not in (REFEREE, 1 << position.seat_of(player + 1) - 1)
+        for player in members([array[ASKED] & ~array[ASKING]])
+        if eye not in (REFEREE, eye_of(position.seat_of(player + 1)))
     ]
     for player in sealed:
         array[machine.sealed_at + player] = 0

@@ -32,7 +32,7 @@ class Part:
 class Move:
     """`seat` decides and `actor` acts; they differ only for a dummy, whose number follows the seats'.
 
-    `code` is the move in the compiled game, and 0 when parts are hidden.
+    `code` is the move in the compiled game, and -1 when parts are hidden.
     """
 
     text: str

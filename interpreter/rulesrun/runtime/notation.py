@@ -64,7 +64,7 @@ class Notation:
     def without(self, move: Move, hidden: Sequence[int]) -> Move:
         """The move as it is told to someone who did not see these parts."""
         parts = tuple(HIDDEN if index in hidden else part for index, part in enumerate(move.parts))
-        return attrs.evolve(move, text=_text(move.name, parts), parts=parts, code=0)
+        return attrs.evolve(move, text=_text(move.name, parts), parts=parts, code=-1)
 
     def may_be_secret(self, action: int, index: int) -> bool:
         """Whether the argument is a face that is picked from a place that someone cannot see."""

@@ -61,19 +61,21 @@ def settle(
 ) -> Position:
     """Works out who may do what in an array at rest."""
     machine = game.machine
-    sealed = bool(move and array[ASKING] and array[machine.sealed_at + move.actor - 1]) and not _has_moves(
-        notes
-    )
+    sealed = bool(move and previous and len(previous.choices) > 1)
     choosers = dict(previous.choosers) if previous and sealed else {}
     choices = {}
     recorder = Recorder(machine, array, listener) if listener else None
+    try:
+        out = game.spare_buffers.pop()
+    except IndexError:
+        out = [0] * machine.out_size
     for actor in members([array[ASKING]]):
         if actor >= machine.seats:
             choosers[actor + 1] = call(game, "chooser", array, actor) + 1
-        out = [0] * machine.out_size
         if not call(game, "legal", array, actor, out, recorder=recorder):
             raise Fault(_dead_end(game, array, actor))
         choices[actor + 1] = machine.moves(out)
+    game.spare_buffers.append(out)
     move_count = (previous.move_count if previous else 0) + (move is not None)
     outcome = None if choices else _outcome(game, array, notes, previous)
     return Position(previous, array, move, move_count, notes, choices, choosers, sealed, outcome)
@@ -90,10 +92,6 @@ def displays(game: Game, array: list[int]) -> Iterator[Display]:
             words = () if recorder.array[FAULT] else catalogue.words(recorder.notes)
             owner = actor + 1 if define.uses_you else None
             yield Display(define.name, label, owner, look.symbol, look.colour, catalogue.text(words), words)
-
-
-def _has_moves(notes: Sequence[Note]) -> bool:
-    return any(signal == Signal.MOVE_BEGUN for signal, _ in notes)
 
 
 def _dead_end(game: Game, array: list[int], actor: int) -> Diagnostic:
