@@ -20,7 +20,7 @@ def player_count(rulebook: model.Rulebook, players: int | str | None) -> int:
         return rulebook.usual_players
     count = whole_number(simplified(str(players)))
     if count is None or count not in rulebook.player_counts:
-        counts = _in_brief(rulebook.player_counts)
+        counts = in_brief(rulebook.player_counts)
         noun = "player" if counts == "1" else "players"
         raise SetupError(
             Diagnostic("Wrong number of players", f"{rulebook.title} is for {counts} {noun}, not {players}.")
@@ -76,7 +76,7 @@ def describe_option(rulebook: model.Rulebook, seats: int, option: model.Option) 
         return "yes or no"
     if option.type.family == "number" and not option.bounds:
         return "a whole number of at most nine digits"
-    values = _in_brief(option_values(rulebook, seats, option))
+    values = in_brief(option_values(rulebook, seats, option))
     return f"a seat, {values}" if option.type.family == "player" else values
 
 
@@ -107,7 +107,7 @@ def _option_key(name: str) -> str:
     return simplified(name).replace("-", "_").replace(" ", "_")
 
 
-def _in_brief(values: Sequence[Plain]) -> str:
+def in_brief(values: Sequence[Plain]) -> str:
     first, last = values[0], values[-1]
     if len(values) > 2 and isinstance(first, int) and _counts_up(values, first):
         return f"{first} to {last}"
