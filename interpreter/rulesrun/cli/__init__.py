@@ -16,6 +16,14 @@ from rulesrun.cli.failures import explained, forgive_unencodable_text
 
 COMMANDS = (
     "play",
+    "resume",
+    "replay",
+    "list",
+    "info",
+    "new",
+    "check",
+    "graph",
+    "simulate",
 )
 
 

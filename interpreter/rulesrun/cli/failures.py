@@ -8,13 +8,14 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
-from rulesrun_dsl.diagnostics import RulesError
+from rulesrun_dsl.diagnostics import Diagnostic, RulesError
+from rulesrun_dsl.rendering import Role, harmless, pieces
 
 FOUND_SOMETHING = 1
 COULD_NOT_WORK = 2
@@ -22,11 +23,37 @@ COULD_NOT_WORK = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
+_STYLES: dict[Role, dict[str, Any]] = {
+    "error": {"fg": "red", "bold": True},
+    "warning": {"fg": "yellow", "bold": True},
+    "title": {"bold": True},
+    "gutter": {"dim": True},
+    "note": {"fg": "cyan"},
+    "hint": {"fg": "cyan"},
+}
+_ASCII_LINES = str.maketrans("┌─│…→", "+-|.>")
+
 
 class Failure(click.ClickException):
     """The command could not do its work. The message is one or two whole sentences."""
 
     exit_code = COULD_NOT_WORK
+
+    def format_message(self) -> str:
+        return harmless(self.message)
+
+
+def report(diagnostics: Iterable[Diagnostic], *, then_blank_line: bool = False) -> None:
+    """Writes them to stderr, in colour where that is a terminal."""
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    texts = [
+        "".join(click.style(text, **_STYLES.get(role, {})) for role, text in pieces(d)) for d in diagnostics
+    ]
+    if texts:
+        text = "\n\n".join(texts) + "\n" * then_blank_line
+        if not (sys.stderr.encoding or "").lower().startswith("utf"):
+            text = text.translate(_ASCII_LINES)
+        click.echo(text, err=True, color=False if plain else None)
 
 
 def forgive_unencodable_text() -> None:
@@ -46,7 +73,9 @@ def explained() -> Iterator[None]:
             if sys.stdout is not None:
                 sys.stdout.flush()  # so that a full disk is met here and not at exit
     except RulesError as error:
-        _leave(COULD_NOT_WORK, str(error))
+        with suppress(OSError):
+            report(error.diagnostics)
+        _leave(COULD_NOT_WORK)
     except KeyboardInterrupt:
         _leave(INTERRUPTED, "\nInterrupted.")
     except EOFError:
@@ -63,7 +92,7 @@ def explained() -> Iterator[None]:
 def _leave(status: int, message: str = "") -> NoReturn:
     if message:
         with suppress(OSError):
-            click.echo(message, err=True)
+            click.echo(harmless(message), err=True)
     try:
         if sys.stdout is not None:
             sys.stdout.flush()

@@ -7,6 +7,7 @@ to say when it is loaded.
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -15,23 +16,47 @@ from click.shell_completion import CompletionItem
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 LARGEST_SEED = 2**63 - 1
+_MOST_COMPLETIONS = 200
 
 
 def shipped_names(incomplete: str) -> list[CompletionItem]:
-    return []
+    from rulesrun_dsl import shipped
+
+    return [CompletionItem(name) for name in shipped.games() if name.startswith(incomplete)]
 
 
 def complete_game(ctx: click.Context, parameter: click.Parameter, incomplete: str) -> list[CompletionItem]:
-    return shipped_names(incomplete) or [CompletionItem(incomplete, type="file")]
+    """A shell offers either its own file names or a list of ours, so the list has the files too."""
+    if names := shipped_names(incomplete):
+        nearby = (path.name for path in sorted(Path().glob("*.rules")))
+        return names + [CompletionItem(name) for name in nearby if name.startswith(incomplete)]
+    return [CompletionItem(incomplete, type="file")]
+
+
+def _complete_setting(ctx: click.Context, parameter: click.Parameter, incomplete: str) -> list[str]:
+    from rulesrun.runtime.notation import spelled
+    from rulesrun.runtime.settings import option_values
+    from rulesrun_dsl import RulesError, load_rulebook
+
+    try:
+        rulebook = load_rulebook(ctx.params.get("file") or next(iter(ctx.args), ""))
+    except RulesError:
+        return []
+    texts = [f"{name}=" for name in rulebook.options]
+    if option := rulebook.options.get(incomplete.partition("=")[0]):
+        values = option_values(rulebook, max(rulebook.player_counts), option)[:_MOST_COMPLETIONS]
+        texts = [f"{option.name}={spelled(value)}" for value in values]
+    return [text for text in texts if text.startswith(incomplete)]
 
 
 def _settings(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    settings = {}
+    settings: dict[str, str] = {}
     for setting in given:
         name, equals, value = (part.strip() for part in setting.partition("="))
         if not (name and equals and value):
             raise click.BadParameter(f"{setting!r} is not NAME=VALUE. `rulesrun info GAME` lists the names.")
-        settings[name] = value
+        if settings.setdefault(name, value) != value:
+            raise click.BadParameter(f"{name!r} is given two different values.")
     return settings
 
 
@@ -92,6 +117,7 @@ def settings(command: _Command) -> _Command:
         multiple=True,
         metavar="NAME=VALUE",
         callback=_settings,
+        shell_complete=_complete_setting,
         help="Set one of the game's options. May be repeated.",
     )(command)
 
@@ -116,3 +142,21 @@ class _Unranged(click.Option):
 
     def get_help_extra(self, ctx: click.Context) -> Any:
         return {}
+
+
+def pause(command: _Command) -> _Command:
+    """`pause: float`"""
+    return click.option(
+        "--pause",
+        type=click.FloatRange(0, 60),
+        metavar="SECONDS",
+        default=0.6,
+        cls=_Unranged,
+        help="How long a bot's move stays on screen. A wrong flip in a memory game stays five times as "
+        "long, or with 0 until you press Enter.  [default: 0.6]",
+    )(command)
+
+
+def trace(command: _Command) -> _Command:
+    """`trace: bool`"""
+    return click.option("--trace", is_flag=True, help="Show which line of the rules did what.")(command)

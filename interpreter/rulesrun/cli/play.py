@@ -1,11 +1,80 @@
-"""`rulesrun play`."""
+"""`rulesrun play`, which is also what `rulesrun GAME` means."""
+
+from __future__ import annotations
+
+from pathlib import Path
 
 import click
 
 from rulesrun.cli import options as shared
+from rulesrun.cli.failures import Failure
 
 
 @click.command("play")
 @shared.game
-def command(file: str) -> None:
-    """Play a game."""
+@shared.players
+@shared.seed()
+@shared.settings
+@shared.seats(
+    "Who plays each seat: human, smart or random. One name fills them all.  "
+    "[default: at a terminal you and bots, else only bots]"
+)
+@shared.engine
+@click.option(
+    "--save",
+    type=click.Path(path_type=Path, readable=False),
+    help="Write the game here after every move; with --campaign, the logbook.",
+)
+@click.option("--campaign", is_flag=True, help="Play the game's campaign, from where it was left.")
+@shared.pause
+@shared.trace
+def command(
+    file: str,
+    players: int | None,
+    seed: int | None,
+    options: dict[str, str],
+    seats: tuple[str, ...],
+    engine: str,
+    save: Path | None,
+    campaign: bool,
+    pause: float,
+    trace: bool,
+) -> None:
+    """Play a game, or watch bots play it."""
+    from rulesrun.cli.sitting import play_single, seating
+    from rulesrun.runtime.game import Game
+    from rulesrun.terminal.keeping import SaveFile, automatic_save
+    from rulesrun.terminal.screen import Screen
+    from rulesrun.terminal.session import HUMAN, Manner, Session
+    from rulesrun_dsl import load_rulebook
+
+    rulebook, players = load_rulebook(file), shared.players_for(players, seats)
+    screen, manner = Screen(scrolling=trace), Manner(pause, trace)
+    game = Game(rulebook, players, options, engine, trace=trace)
+    seats = seating(seats, game.players, screen)
+    keeper = SaveFile(save, seats) if save else automatic_save(game.title, seats) if HUMAN in seats else None
+    session = Session(screen, game.start(seed), seats, keeper, manner)
+    notes = []
+    if save and keeper:
+        notes = _make_way(save)
+        keeper.keep(session.state)
+    play_single(session, notes)
+
+
+def _make_way(path: Path) -> list[str]:
+    """An unfinished game in the file is copied aside. Anything but a sound save is left alone."""
+    from rulesrun.runtime.files import keep_copy
+    from rulesrun.runtime.saves import read_save
+    from rulesrun_dsl import RulesError
+
+    if not path.is_file() or not path.stat().st_size:
+        return []
+    earlier = read_save(path)
+    try:
+        finished = earlier.restore().state.outcome is not None
+    except RulesError as error:
+        cause = error.diagnostics[0].message
+        raise Failure(f"{path} holds a game that does not open, and is left as it is. {cause}") from None
+    if finished or not earlier.moves:
+        return []
+    return [f"The unfinished game that was in {path} is now in {keep_copy(path)}."]

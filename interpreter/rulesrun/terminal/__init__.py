@@ -1,0 +1,1 @@
+"""Play at a terminal: a seat's view and events drawn as text, and typed words read as moves."""

@@ -1,0 +1,17 @@
+"""`rulesrun info`: what a game offers."""
+
+import click
+
+from rulesrun.cli import options as shared
+
+
+@click.command("info")
+@shared.game
+def command(file: str) -> None:
+    """Show a game's players, options, moves and rules."""
+    from rulesrun.terminal.describing import description
+    from rulesrun.terminal.screen import Screen
+    from rulesrun_dsl import load_rulebook
+
+    screen = Screen()
+    screen.write(description(screen, load_rulebook(file)))

@@ -1,0 +1,40 @@
+"""`rulesrun resume`: go on with a saved game."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from rulesrun.cli import options as shared
+from rulesrun.cli.failures import Failure
+
+
+@click.command("resume")
+@click.argument("file", required=False, type=click.Path(path_type=Path, readable=False))
+@shared.seats("Who plays each seat from here on.  [default: as in the save]")
+@shared.engine
+@shared.pause
+def command(file: Path | None, seats: tuple[str, ...], engine: str, pause: float) -> None:
+    """Go on with a saved game.
+
+    Without FILE, it is the last game that you left unfinished without --save.
+    """
+    from rulesrun.cli.sitting import play_single, seating
+    from rulesrun.runtime.files import keep_copy
+    from rulesrun.runtime.saves import read_save
+    from rulesrun.terminal.keeping import SaveFile, latest_automatic_save
+    from rulesrun.terminal.screen import Screen
+    from rulesrun.terminal.session import Manner, Session
+
+    file = file or latest_automatic_save()
+    if file is None:
+        raise Failure("No game was left unfinished. For one that has a file, use: rulesrun resume FILE")
+    save, screen = read_save(file), Screen()
+    restored = save.restore(engine)
+    seats = seating(seats or save.seats, save.players, screen)
+    session = Session(screen, restored.state, seats, SaveFile(file, seats), Manner(pause))
+    notes = list(restored.notes)
+    if restored.problem:
+        notes.append(f"Play goes on from just before that move. The whole save is kept in {keep_copy(file)}.")
+    play_single(session, notes)

@@ -1,0 +1,236 @@
+"""A game's order of play as a flowchart, for every player count and option value at once.
+
+It keeps the phases, the decisions, the endings, and the branches and loops that lead to one of those.
+Steps are pasted in where they are done, as the compiler does, until the chart grows too large to read.
+"""
+
+from __future__ import annotations
+
+import textwrap
+from typing import Literal
+
+from attrs import define, field, frozen
+
+from rulesrun_dsl import model
+from rulesrun_dsl.walk import possible_steps
+
+Shape = Literal["phase", "decision", "branch", "step", "ending"]
+
+_ROOM_FOR_STEPS = 300  # with more nodes than this, a step is one box
+_LONGEST_LABEL = 110
+_LABEL_WIDTH = 36
+
+
+@frozen
+class Node:
+    shape: Shape
+    label: str
+    phase: int | None
+
+
+@frozen
+class Edge:
+    source: int
+    target: int
+    label: str
+
+
+@define
+class Flowchart:
+    title: str
+    nodes: list[Node] = field(factory=list)
+    edges: list[Edge] = field(factory=list)
+
+
+_Loose = list[tuple[int, str]]  # edges that still lack a target: their source and label
+
+
+def flowchart(rulebook: model.Rulebook) -> Flowchart:
+    return _Drawing(rulebook).whole_game()
+
+
+class _Drawing:
+    def __init__(self, rulebook: model.Rulebook) -> None:
+        self.rulebook = rulebook
+        self.chart = Flowchart(rulebook.title)
+        self.phase: int | None = None
+        self.leaving: dict[str, _Loose] = {}
+        self.drawn_steps: dict[str, bool] = {}
+
+    def whole_game(self) -> Flowchart:
+        loose: _Loose = []
+        for number, phase in enumerate(self.rulebook.phases.values()):
+            self.phase, passed = None, []
+            if phase.condition is not None:
+                test = self.node("branch", f"if {phase.condition.span.text}", loose)
+                loose, passed = [(test, "yes")], [(test, "no")]
+            self.phase = number
+            loose = self.block(phase.body, [(self.node("phase", phase.name, loose), "")]) + passed
+        self.phase = None
+        if loose:
+            scoring = self.rulebook.scoring
+            self.node("ending", f"{scoring} score wins" if scoring else "the end", loose)
+        return self.chart
+
+    def node(self, shape: Shape, label: str, incoming: _Loose) -> int:
+        label = textwrap.shorten(label, _LONGEST_LABEL, placeholder=" ...")
+        self.chart.nodes.append(Node(shape, label, self.phase))
+        self.join(incoming, len(self.chart.nodes) - 1)
+        return len(self.chart.nodes) - 1
+
+    def join(self, loose: _Loose, target: int) -> None:
+        self.chart.edges += [Edge(source, target, label) for source, label in dict.fromkeys(loose)]
+
+    def block(self, block: model.Block, loose: _Loose) -> _Loose:
+        for statement in block:
+            if loose and self.is_drawn(statement, counting_end=True):
+                loose = self.statement(statement, loose)
+        return loose
+
+    def statement(self, statement: model.Statement, loose: _Loose) -> _Loose:
+        match statement:
+            case model.Ask():
+                return self.ask(statement, loose)
+            case model.Finish():
+                self.node("ending", statement.span.text, loose)
+                return []
+            case model.End():
+                self.leaving[statement.scope] += loose
+                return []
+            case model.Scope():
+                outer, self.leaving[statement.name] = self.leaving.get(statement.name, []), []
+                loose = self.block(statement.body, loose) + self.leaving[statement.name]
+                self.leaving[statement.name] = outer
+                return loose
+            case model.Do():
+                return self.do(statement, loose)
+            case model.If():
+                test = self.node("branch", f"if {statement.condition.span.text}", loose)
+                then = self.block(statement.then, [(test, "yes")])
+                return then + self.block(statement.otherwise, [(test, "no")])
+            case model.Repeat() | model.ForEach() | model.Turns():
+                head = self.node("branch", _heading(statement), loose)
+                self.join(self.block(statement.body, [(head, "")]), head)
+                return [] if _is_endless(statement) else [(head, "done")]
+        return loose
+
+    def ask(self, ask: model.Ask, loose: _Loose) -> _Loose:
+        together = " at once" if ask.who.type.family == "many" else ""
+        asked = self.node("decision", f"ask {ask.who.span.text}{together}: {' or '.join(ask.actions)}", loose)
+        after: _Loose = []
+        for name in ask.actions:
+            body = self.rulebook.actions[name].body
+            after += self.block(body, [(asked, name)]) if self.any_drawn(body) else [(asked, "")]
+        return after
+
+    def do(self, do: model.Do, loose: _Loose) -> _Loose:
+        if isinstance(do.step, model.Global):
+            return self.step(do.step.name, loose)
+        choice = self.node("branch", f"do {do.step.span.text}", loose)
+        after = [(choice, "else")]
+        for key in filter(self.step_is_drawn, possible_steps(self.rulebook, do.step)):
+            after += self.step(key, [(choice, self.rulebook.steps[key].name)])
+        return after
+
+    def step(self, key: str, loose: _Loose) -> _Loose:
+        step = self.rulebook.steps[key]
+        if len(self.chart.nodes) > _ROOM_FOR_STEPS:
+            return [(self.node("step", f"do {step.name}", loose), "")]
+        return self.block(step.body, loose)
+
+    def step_is_drawn(self, key: str) -> bool:
+        if key not in self.drawn_steps:
+            self.drawn_steps[key] = self.any_drawn(self.rulebook.steps[key].body)
+        return self.drawn_steps[key]
+
+    def any_drawn(self, block: model.Block, counting_end: bool = False) -> bool:
+        return any(self.is_drawn(statement, counting_end) for statement in block)
+
+    def is_drawn(self, statement: model.Statement, counting_end: bool) -> bool:
+        """An `end` matters only inside a routine that is drawn for another reason."""
+        match statement:
+            case model.Ask() | model.Finish():
+                return True
+            case model.End():
+                return counting_end
+            case model.Do():
+                return any(map(self.step_is_drawn, possible_steps(self.rulebook, statement.step)))
+            case model.If():
+                return self.any_drawn(statement.then + statement.otherwise, counting_end)
+            case model.Scope():
+                return self.any_drawn(statement.body)
+            case model.Repeat() | model.ForEach() | model.Turns():
+                return self.any_drawn(statement.body, counting_end)
+        return False
+
+
+def _heading(loop: model.Statement) -> str:
+    source, start = loop.span.source.text, loop.span.start
+    return source[start : start + 4 * _LONGEST_LABEL].partition(":")[0]
+
+
+def _is_endless(loop: model.Statement) -> bool:
+    if isinstance(loop, model.Repeat):
+        return loop.times is None and loop.condition is None
+    return isinstance(loop, model.Turns) and not loop.once and loop.condition is None
+
+
+# ---- Notations. Nodes are named by number, so a file's own words only ever stand inside quotes.
+
+_MERMAID_SHAPES: dict[Shape, str] = {
+    "phase": "[[%s]]",
+    "decision": "[/%s/]",
+    "branch": "{{%s}}",
+    "step": "[%s]",
+    "ending": "([%s])",
+}
+_DOT_SHAPES: dict[Shape, str] = {
+    "phase": "shape=box, style=bold",
+    "decision": 'shape=box, style="filled,rounded"',
+    "branch": "shape=hexagon",
+    "step": "shape=box",
+    "ending": "shape=box, style=rounded, peripheries=2",
+}
+
+
+def as_mermaid(chart: Flowchart) -> str:
+    def quoted(text: str) -> str:
+        def escaped(line: str) -> str:
+            return "".join(c if c.isalnum() or c in " _.,:()-+" else f"#{ord(c)};" for c in line)
+
+        return '"' + "<br>".join(map(escaped, _lines(text))) + '"'
+
+    lines = ["flowchart TD"]
+    for phase, nodes in _by_phase(chart).items():
+        drawn = [f"n{n}{_MERMAID_SHAPES[node.shape] % quoted(node.label)}" for n, node in nodes]
+        lines += drawn if phase is None else [f'subgraph p{phase}[" "]', *(f"  {d}" for d in drawn), "end"]
+    for edge in chart.edges:
+        lines.append(f"n{edge.source} -->{f'|{quoted(edge.label)}|' if edge.label else ''} n{edge.target}")
+    return "\n  ".join(lines)
+
+
+def as_dot(chart: Flowchart) -> str:
+    def quoted(text: str) -> str:
+        escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+        return '"' + "\\n".join(line.translate(escapes) for line in _lines(text)) + '"'
+
+    lines = ["digraph {", f"label={quoted(chart.title)}; labelloc=t;"]
+    for phase, nodes in _by_phase(chart).items():
+        drawn = [f"n{n} [label={quoted(node.label)}, {_DOT_SHAPES[node.shape]}];" for n, node in nodes]
+        opening = f'subgraph cluster_{phase} {{ label="";'
+        lines += drawn if phase is None else [opening, *(f"  {d}" for d in drawn), "}"]
+    for edge in chart.edges:
+        label = f" [label={quoted(edge.label)}]" if edge.label else ""
+        lines.append(f"n{edge.source} -> n{edge.target}{label};")
+    return "\n  ".join(lines) + "\n}"
+
+
+def _lines(text: str) -> list[str]:
+    return textwrap.wrap("".join(c if c.isprintable() else " " for c in text), _LABEL_WIDTH)
+
+
+def _by_phase(chart: Flowchart) -> dict[int | None, list[tuple[int, Node]]]:
+    groups: dict[int | None, list[tuple[int, Node]]] = {}
+    for number, node in enumerate(chart.nodes):
+        groups.setdefault(node.phase, []).append((number, node))
+    return groups

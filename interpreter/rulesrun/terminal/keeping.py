@@ -1,0 +1,81 @@
+"""Keeps a game on disk while it is played, so that no way of stopping loses it.
+
+A game with people in it that has no file of its own gets one in the user's data folder, which goes
+away again when the game is over. A failed write never stops play: it is reported and tried again.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+from rulesrun.runtime import files
+from rulesrun.runtime.errors import SaveError
+from rulesrun.runtime.saves import write_save
+from rulesrun.runtime.state import State
+
+
+class Keeper(Protocol):
+    def keep(self, state: State) -> None:
+        """Raises SaveError."""
+
+    def way_back(self) -> str:
+        """The command that goes on with the game."""
+
+
+class SaveFile:
+    def __init__(self, path: Path, seats: Sequence[str]) -> None:
+        self.path = path
+        self.seats = seats
+
+    def keep(self, state: State) -> None:
+        if state.outcome and self.is_automatic:
+            with suppress(OSError):
+                self.path.unlink()
+        else:
+            write_save(self.path, state, self.seats)
+
+    def way_back(self) -> str:
+        if self.is_automatic and self.path == latest_automatic_save():
+            return "rulesrun resume"
+        return f"rulesrun resume {shlex.quote(str(self.path))}"
+
+    @property
+    def is_automatic(self) -> bool:
+        return self.path.parent == _folder()
+
+
+def automatic_save(title: str, seats: Sequence[str]) -> SaveFile:
+    name = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:40] or "game"
+    return SaveFile(_folder() / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.json", seats)
+
+
+def latest_automatic_save() -> Path | None:
+    try:
+        return max(_folder().glob("*.json"), key=lambda path: path.stat().st_mtime_ns, default=None)
+    except OSError:
+        return None
+
+
+def rescue(state: State, seats: Sequence[str]) -> list[str]:
+    """For a game whose own file cannot be written: the sentences that say where it is instead."""
+    spare = automatic_save(state.game.title, seats)
+    try:
+        write_save(spare.path, state, seats)
+    except SaveError:
+        moves = [f"{move.seat}: {move}" for move in state.moves]
+        return [
+            f"The game could not be saved anywhere. Its seed is {state.seed}, and its moves were:",
+            *moves,
+        ]
+    return [f"The game is saved in {spare.path} instead. Go on with: {spare.way_back()}"]
+
+
+def _folder() -> Path:
+    return files.data_folder() / "unfinished"

@@ -1,0 +1,113 @@
+"""How one piece or value looks in a terminal. Colour only ever repeats what a symbol or a word says."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from rich.text import Text
+
+from rulesrun.runtime.pieces import Piece, Shown
+from rulesrun.runtime.table import Tile, Token, ZoneView
+from rulesrun.terminal.screen import Screen
+
+# Mid tones, which read on a dark and on a light background. Black and white would vanish on one of them.
+_COLOURS = {
+    "red": "#f2545b",
+    "orange": "#f08c00",
+    "yellow": "#d9b310",
+    "green": "#35b24a",
+    "teal": "#14b8b0",
+    "blue": "#4a90ff",
+    "purple": "#a974ff",
+    "pink": "#ff70c8",
+    "brown": "#b5835a",
+    "grey": "#9e9e9e",
+    "black": "default",
+    "white": "default",
+}
+
+
+def style_of(colour: str | None) -> str:
+    return _COLOURS.get(colour, colour) if colour else ""
+
+
+class Looks:
+    def __init__(self, screen: Screen) -> None:
+        self.screen = screen
+        self.back = screen.glyph("▒", "#")
+        self.dot = screen.glyph(" · ", " | ")
+        self.more = screen.glyph("…", "...")
+        self.times = screen.glyph("×", "x")
+
+    def piece(self, piece: Piece | Shown) -> Text:
+        name = piece.short if self.screen.can_show(piece.short) else piece.label
+        return Text.assemble((name, f"bold {style_of(piece.colour)}"))
+
+    def spelled_out(self, piece: Piece) -> Text:
+        """Its words, after its symbols: this is where a player learns which is which."""
+        symbols = "".join(sign for sign in piece.short if not sign.isalnum() and sign not in piece.label)
+        lead = f"{symbols} " if symbols and self.screen.can_show(symbols) else ""
+        return Text.assemble((lead + piece.label, style_of(piece.colour)))
+
+    def value(self, shown: Shown) -> Text:
+        if shown.type == "piece":
+            return self.piece(shown)
+        if isinstance(shown.value, tuple) and self.screen.can_show(shown.short) and shown.type == "values":
+            return Text(shown.short)
+        return self.named(shown.label, shown.short if shown.value is not None else None, shown.colour)
+
+    def named(self, label: str, symbol: str | None, colour: str | None) -> Text:
+        has_symbol = symbol and symbol not in label and self.screen.can_show(symbol) and len(symbol) <= 2
+        return Text.assemble((f"{symbol} {label}" if has_symbol else label, style_of(colour)))
+
+    def tile(self, tile: Tile, zone: ZoneView) -> Text:
+        face = self.piece(tile.piece) if tile.piece else Text.assemble((self.back, "dim"))
+        notes = [self._token(token) for token in tile.tokens]
+        if tile.face_up and not notes and zone.sight == "owner" and zone.shape == "set":
+            notes = [Text("shown")]
+        return Text.assemble(face, "(", Text(", ").join(notes), ")") if notes else face
+
+    def tiles(self, zone: ZoneView, *, numbered: bool) -> list[Text]:
+        """A zone that is no grid, with each run of backs, and of copies in a set, as one item."""
+        present = [tile for tile in zone.tiles if tile]
+        if numbered:
+            return [
+                Text.assemble((f"{place}:", "dim"), self.tile(tile, zone))
+                for place, tile in enumerate(present, 1)
+            ]
+        items = []
+        for tile, run in groupby(present):
+            count = len(list(run))
+            if tile == Tile(None):
+                items.append(
+                    Text.assemble((f"{self.back}{self.times}{count}" if count > 1 else self.back, "dim"))
+                )
+            elif zone.shape == "set" and count > 1 and len(present) > 8 and zone.sight == "public":
+                items.append(Text.assemble(self.tile(tile, zone), (f"{self.times}{count}", "dim")))
+            else:
+                items += [self.tile(tile, zone)] * count
+        return items
+
+    def at_most(self, items: Sequence[Text], width: int) -> list[Text]:
+        """The first items that fit, and a note of how many do not."""
+        if sum(item.cell_len + 1 for item in items) <= width + 1:
+            return list(items)
+        kept: list[Text] = []
+        width -= len(" +000 more")
+        for item in items:
+            if (width := width - item.cell_len - 1) < 0 and kept:
+                break
+            kept.append(item)
+        left = len(items) - len(kept)
+        return [*kept, Text.assemble((f"+{left} more", "dim"))] if left else kept
+
+    def _token(self, token: Token) -> Text:
+        shown = token.shown
+        if shown.type == "yes_no":
+            return Text(token.label if shown.value else f"not {token.label}")
+        if shown.type == "player" and isinstance(shown.value, int) and shown.label.endswith(str(shown.value)):
+            return Text.assemble((f"P{shown.value}", "dim"))
+        if shown.type == "number" or shown.value in (None, ()):
+            return Text(f"{token.label} {shown.label}")
+        return self.piece(shown) if shown.colour else Text(self.piece(shown).plain)

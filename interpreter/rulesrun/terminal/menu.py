@@ -1,0 +1,175 @@
+"""The legal moves as a short list to choose from.
+
+A number typed at the prompt must mean one thing. Where the choice is itself a number (a place, a bid, a
+seat) it means that, and the other moves are typed as words. Otherwise the entries are counted from 1.
+A long list, or a second choice of numbers, becomes an entry that opens a menu of its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import count, groupby
+
+from attrs import frozen
+from rich.text import Text
+
+from rulesrun.runtime.moves import Move, Part
+from rulesrun.terminal import layout
+from rulesrun.terminal.layout import Block
+from rulesrun.terminal.looks import Looks
+
+DECLINE = "skip"
+_MOST_LISTED = 20  # of the moves of one action that have several parts still to choose
+
+Moves = tuple[Move, ...]
+
+
+@frozen
+class Entry:
+    """`parts` is what choosing it settles. With several moves there is more to choose."""
+
+    number: int | None
+    moves: Moves
+    parts: tuple[Part, ...]
+
+
+class Menu:
+    """`settled` is how many parts of the moves have been chosen already."""
+
+    def __init__(self, moves: Sequence[Move], settled: int = 0) -> None:
+        self.moves = tuple(moves)
+        self.settled = settled
+        self.decline = next((move for move in moves if move.name == DECLINE), None)
+        actions = _grouped([move for move in moves if move.name != DECLINE], lambda move: move.name)
+        with_parts = [group for group in actions if group[0].parts[settled:]]
+        self.by_value = len(with_parts) == 1 and self._is_about_numbers(with_parts[0])
+        numbers = count(1)
+        self.actions = [
+            [
+                Entry(self._value(parts) if self.by_value else next(numbers), kept, parts)
+                for kept, parts in listed
+            ]
+            for listed in map(self._listed, actions)
+        ]
+
+    def entry(self, number: int) -> Entry | None:
+        return next((entry for entries in self.actions for entry in entries if entry.number == number), None)
+
+    def _is_about_numbers(self, moves: Moves) -> bool:
+        return any(self._value(move.parts[self.settled :]) is not None for move in moves)
+
+    def _value(self, parts: tuple[Part, ...]) -> int | None:
+        return parts[0].value if parts and type(parts[0].value) is int else None
+
+    def _listed(self, moves: Moves) -> list[tuple[Moves, tuple[Part, ...]]]:
+        at = self.settled
+        if not self.by_value and len(moves) > 1 and self._is_about_numbers(moves):
+            return [(moves, ())]
+        if not self.by_value and len(moves) <= _MOST_LISTED:
+            return [((move,), move.parts[at:]) for move in moves]
+        groups = _grouped(moves, lambda move: move.parts[at : at + 1])
+        return [(group, group[0].parts[at : at + 1 if len(group) > 1 else None]) for group in groups]
+
+
+def _grouped(moves: Sequence[Move], key: Callable[[Move], object]) -> list[Moves]:
+    groups: dict[object, list[Move]] = {}
+    for move in moves:
+        groups.setdefault(key(move), []).append(move)
+    return [tuple(group) for group in groups.values()]
+
+
+def narrowed(moves: Sequence[Move]) -> Menu:
+    """A menu of these moves, past the parts that they share."""
+    shared = 0
+    while all(
+        m.name == moves[0].name and m.parts[: shared + 1] == moves[0].parts[: shared + 1] for m in moves
+    ):
+        if shared == len(moves[0].parts):
+            break
+        shared += 1
+    return Menu(moves, shared)
+
+
+@frozen
+class MenuPicture:
+    menu: Menu
+    looks: Looks
+
+    def lines(self) -> Block:
+        screen = self.looks.screen
+        lines: Block = []
+        for entries in self.menu.actions:
+            lead = self._lead(entries)
+            if not entries[0].parts:
+                lines += screen.wrap(self._single(entries[0], lead))
+                continue
+            lead.append(": ")
+            spelled = self._items(entries, self.looks.spelled_out)
+            on_one_line = lead.cell_len + sum(item.cell_len + 2 for item in spelled) <= screen.width + 2
+            items = spelled if on_one_line or len(spelled) <= 4 else self._items(entries, self.looks.piece)
+            beside = layout.flow(items, screen.width, lead=lead, gap="  ")
+            below = screen.wrap(lead) + layout.flow(items, screen.width, lead=Text("  "), gap="  ")
+            fits = len(beside) <= len(below) and all(line.cell_len <= screen.width for line in beside)
+            lines += beside if fits and (len(beside) == 1 or lead.cell_len < 30) else below
+        return lines
+
+    def _lead(self, entries: Sequence[Entry]) -> Text:
+        move = entries[0].moves[0]
+        words = move.description or move.label[:1].upper() + move.label[1:]
+        chosen = [
+            Text.assemble(" ", self._part(p, self.looks.piece)) for p in move.parts[: self.menu.settled]
+        ]
+        return Text.assemble(words, ", with" if chosen else "", *chosen)
+
+    def _single(self, entry: Entry, lead: Text) -> Text:
+        move = entry.moves[0]
+        key = _key(move.name) if entry.number is None else _key(str(entry.number))
+        if len(entry.moves) == 1:
+            return Text.assemble(key, " ", lead)
+        choices = _runs([group[0].parts[0] for group in _grouped(entry.moves, lambda m: m.parts[0])])
+        more = f" {self.looks.more}" if len(move.parts) > 1 else ""
+        return Text.assemble(key, " ", lead, (f": {move.name} {', '.join(choices)}{more}", "dim"))
+
+    def _items(self, entries: Sequence[Entry], face: Callable[..., Text]) -> list[Text]:
+        if self.menu.by_value:
+            parts = [entry.parts[0] for entry in entries]
+            more = [Text.assemble((f"then {self.looks.more}", "dim"))] if len(entries[0].moves) > 1 else []
+            if parts[0].kind == "player":
+                return [Text.assemble(_key(part.text), " ", part.label) for part in parts] + more
+            runs = _runs(parts)
+            if parts[0].kind == "place" and len(runs) > 6:
+                return [
+                    Text.assemble(("its number", "bold"), f" ({parts[0].text} to {parts[-1].text})"),
+                    *more,
+                ]
+            return [_key(run) for run in runs] + more
+        return [
+            Text.assemble(
+                _key(str(entry.number)),
+                " ",
+                Text(", ").join(self._part(part, face) for part in entry.parts),
+                f" {self.looks.more}" if len(entry.moves) > 1 else "",
+            )
+            for entry in entries
+        ]
+
+    def _part(self, part: Part, face: Callable[..., Text]) -> Text:
+        return face(part.piece) if part.piece else Text(part.label)
+
+
+def _key(key: str) -> Text:
+    return Text.assemble((f"[{key}]", "cyan"))
+
+
+def _runs(parts: Sequence[Part]) -> list[str]:
+    """Their texts, with 3, 4, 5 as `3-5`."""
+
+    def run_of(entry: tuple[int, Part]) -> object:
+        index, part = entry
+        return part.value - index if type(part.value) is int and part.value >= 0 else part
+
+    texts = []
+    for _, run in groupby(enumerate(parts), run_of):
+        members = [part.text for _, part in run]
+        texts += [f"{members[0]}-{members[-1]}"] if len(members) > 2 else members
+    return texts

@@ -1,0 +1,140 @@
+"""Asks a person for one move, and answers whatever else they ask for meanwhile."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Literal
+
+from rich.text import Text
+
+from rulesrun.runtime.errors import IllegalAction
+from rulesrun.runtime.moves import Move
+from rulesrun.runtime.notation import simplified
+from rulesrun.runtime.state import State
+from rulesrun.runtime.view import View
+from rulesrun.terminal import describing
+from rulesrun.terminal.layout import Block
+from rulesrun.terminal.menu import Menu, MenuPicture
+from rulesrun.terminal.reading import read_choice
+from rulesrun.terminal.stage import Stage
+
+Request = Literal["undo", "quit"]
+
+_COMMANDS = {
+    "help": "this page",
+    "rules": "the game's moves and rules, and what its symbols mean",
+    "hint": "what a bot would do in your place",
+    "table": "the table with no pile cut short",
+    "log": "all that has happened so far",
+    "undo": "take back your last move",
+    "quit": "stop for now; the game is saved",
+}
+_SYNONYMS = {"?": "help", "exit": "quit"}
+_MOST_REFUSALS = 100  # in a row, from a script: it has lost its way
+
+
+class InputStuck(Exception):
+    """Piped input keeps giving moves that are refused."""
+
+
+class Prompt:
+    def __init__(self, stage: Stage, state: State, seat: int, advise: Callable[[View], Block]) -> None:
+        self.stage = stage
+        self.screen = stage.screen
+        self.state = state
+        self.seat = seat
+        self.advise = advise
+        self.view = state.view(seat)
+        self.all_moves = self.menu = Menu(self.view.moves)
+
+    def ask(self, notice: Block) -> Move | Request:
+        self._draw(notice)
+        refusals = 0
+        while refusals < _MOST_REFUSALS or self.screen.attended:
+            typed = simplified(self.screen.read(self._prompt(), [*map(str, self.view.moves), *_COMMANDS]))
+            command = self._command(typed)
+            if command == "undo":
+                return "undo"
+            if command == "quit":
+                return "quit"
+            if command:
+                self._answer(command)
+                continue
+            try:
+                choice = self._choice(typed)
+            except IllegalAction as refusal:
+                refusals += 1
+                self._notify(self.screen.wrap(Text(refusal.sentence, "bold red")))
+                continue
+            if isinstance(choice, Move):
+                return choice
+            self.menu = choice
+            self._notify([], with_menu=True)
+        raise InputStuck
+
+    def _command(self, typed: str) -> str | None:
+        """A move of the same name comes first; a slash always gives the command."""
+        if any(simplified(move.text) == typed for move in self.view.moves):
+            return None
+        word = typed.removeprefix("/")
+        return _SYNONYMS.get(word, word if word in _COMMANDS else None)
+
+    def _choice(self, typed: str) -> Move | Menu:
+        if typed:
+            return read_choice(typed, self.menu, self.state, self.seat)
+        if self.menu is not self.all_moves:
+            return self.all_moves
+        if self.menu.decline or len(self.menu.moves) == 1:
+            return self.menu.decline or self.menu.moves[0]
+        raise IllegalAction("", "This choice cannot be skipped. Type a number or a move, or help.")
+
+    def _prompt(self) -> str:
+        names, actor = self.state.game.catalogue.player_names, self.view.moves[0].actor
+        who = names[self.seat - 1] + (f", for {names[actor - 1]}" if actor != self.seat else "")
+        if self.menu is not self.all_moves:
+            return f"{who} (Enter goes back)> "
+        if self.menu.decline:
+            return f"{who} (Enter skips)> "
+        return f"{who} (Enter makes your only move)> " if len(self.menu.moves) == 1 else f"{who}> "
+
+    def _draw(self, notice: Block) -> None:
+        self.stage.show(self.state, self.seat, MenuPicture(self.menu, self.stage.looks).lines() + notice)
+
+    def _notify(self, notice: Block, *, with_menu: bool = False) -> None:
+        if self.screen.live:
+            self._draw(notice)
+        else:
+            self.screen.write(MenuPicture(self.menu, self.stage.looks).lines() if with_menu else notice)
+
+    def _answer(self, command: str) -> None:
+        if command == "hint":
+            self._notify(self.advise(self.view))
+            return
+        pages = {"help": self._help, "rules": self._rules, "log": self._log, "table": self._table}
+        self.screen.page(pages[command](), from_end=command == "log")
+        self._notify([])
+
+    def _help(self) -> Block:
+        move = next((move for move in self.view.moves if move.parts), self.view.moves[0])
+        ways = [
+            ("a number", "the choice with that number, or the place in a grid"),
+            (move.text, "a move in full; Tab completes it"),
+            ("a part of that", "leave out the first word or cut words short, as long as one move fits"),
+            ("Enter", "skip an optional move, or make your only one"),
+        ]
+        entries = describing.definitions(self.screen, [*ways, *_COMMANDS.items()])
+        return [Text("What you can type", "bold"), *entries]
+
+    def _rules(self) -> Block:
+        rulebook = self.state.game.rulebook
+        lines = describing.description(self.screen, rulebook)
+        legend = describing.legend(self.stage.looks, rulebook)
+        return [*lines, Text(), Text("Symbols", "bold"), *legend] if legend else lines
+
+    def _log(self) -> Block:
+        story = self.stage.story
+        rows = [row for line in story.between(None, self.state, self.seat) for row in story.wrapped(line)]
+        return rows or [Text("Nothing has happened yet.")]
+
+    def _table(self) -> Block:
+        return self.stage.whole_table(self.view, whole=True)

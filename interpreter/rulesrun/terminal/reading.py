@@ -1,0 +1,74 @@
+"""Turns a line that a person typed into a move, a narrower menu, or the reason why it is neither."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from rulesrun.runtime.errors import IllegalAction
+from rulesrun.runtime.moves import Move
+from rulesrun.runtime.notation import simplified, whole_number
+from rulesrun.runtime.state import State
+from rulesrun.terminal.matching import Fit, Wording, best_fits, wording, words
+from rulesrun.terminal.menu import Menu, narrowed
+
+
+def read_choice(typed: str, menu: Menu, state: State, seat: int) -> Move | Menu:
+    """Raises IllegalAction with a sentence for the player."""
+    typed = simplified(typed)
+    number = whole_number(typed)
+    if number is not None and (entry := menu.entry(number)):
+        return _move_or_menu(entry.moves)
+    if number is not None and not menu.by_value:
+        last = sum(map(len, menu.actions))
+        choices = {0: "Press Enter to skip", 1: "The only number is 1"}.get(last, f"Choose from 1 to {last}")
+        raise IllegalAction(typed, f"There is no choice {number}. {choices}.")
+
+    # Forbidden moves compete too. Else `p9`, for a piece that may not be played, would play another 9.
+    allowed = [wording(move, menu.settled) for move in menu.moves]
+    forbidden = [] if menu.settled else list(_forbidden(state, menu.moves))
+    fit, found = best_fits(typed, allowed + forbidden)
+    if moves := [menu.moves[index] for index in found if index < len(allowed)]:
+        return _move_or_menu(moves)
+    meant = [forbidden[index - len(allowed)].text for index in found]
+    if meant and (fit >= Fit.WHOLE or len(meant) == 1):
+        return _parsed(meant, state, seat)
+    if meant:
+        raise IllegalAction(typed, f"None of your moves fits `{typed}`.")
+    return _parsed([_with_action(typed, menu)], state, seat)
+
+
+def _move_or_menu(moves: Sequence[Move]) -> Move | Menu:
+    return moves[0] if len(moves) == 1 else narrowed(moves)
+
+
+def _forbidden(state: State, moves: Sequence[Move]) -> Iterator[Wording]:
+    """For each action on offer that takes just a piece, the faces that it is not offered with."""
+    game, legal = state.game, {move.text for move in moves}
+    for name, move in {move.name: move for move in moves}.items():
+        if len(move.parts) == 1 and (offered := move.parts[0].piece):
+            kind = game.machine.kinds[offered.kind]
+            for face in (game.catalogue.piece(kind, face.first) for face in kind.faces):
+                if (text := f"{name} {face.text}") not in legal:
+                    sayings = (words(face.text), words(face.label), words(face.short))
+                    yield Wording(text, words(name), (sayings,))
+
+
+def _with_action(typed: str, menu: Menu) -> str:
+    """The whole text of the move that was meant, where it is plain that only its start was left out."""
+    with_parts = [entries[0].moves[0] for entries in menu.actions if entries[0].moves[0].parts]
+    first = typed.partition(" ")[0]
+    if len(with_parts) != 1 or whole_number(first) is None:
+        return typed
+    move = with_parts[0]
+    return " ".join([move.name, *(part.text for part in move.parts[: menu.settled]), typed])
+
+
+def _parsed(texts: Sequence[str], state: State, seat: int) -> Move:
+    """The runtime has the last word, and the reason. That of a rule tells the player most."""
+    refusals = []
+    for text in texts:
+        try:
+            return state.parse(text, seat)
+        except IllegalAction as refusal:
+            refusals.append(refusal)
+    raise max(refusals, key=lambda refusal: refusal.rule is not None)

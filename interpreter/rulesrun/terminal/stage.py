@@ -1,0 +1,108 @@
+"""What is on the screen while people play.
+
+A live screen is redrawn as a whole: title, table, news, the viewer's own pieces, and a footer such as
+the menu. Any other screen is a transcript, with the news as it happens and the table before each choice.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from rich.text import Text
+
+from rulesrun.runtime import events
+from rulesrun.runtime.game import Game
+from rulesrun.runtime.pieces import Piece, Spot
+from rulesrun.runtime.sight import Viewer
+from rulesrun.runtime.state import State
+from rulesrun.runtime.view import View
+from rulesrun.terminal import layout
+from rulesrun.terminal.layout import Block
+from rulesrun.terminal.looks import Looks
+from rulesrun.terminal.screen import Screen
+from rulesrun.terminal.story import Story
+from rulesrun.terminal.table import TablePicture
+
+_MENU_LINES = 2
+_LEAST_NEWS = 3
+_MOST_NEWS = 14
+_COMMANDS = ("help", "rules", "hint", "undo", "quit")
+
+
+class Stage:
+    def __init__(self, screen: Screen, game: Game, people: Sequence[int]) -> None:
+        self.screen = screen
+        self.looks = Looks(screen)
+        self.story = Story(game, self.looks)
+        self.people = people
+
+    def show(
+        self, state: State, viewer: Viewer, footer: Block, glimpsed: Mapping[Spot, Piece] | None = None
+    ) -> None:
+        view = state.view(viewer)
+        picture = TablePicture(view, self.looks, glimpsed or {})
+        above, below = picture.sections(), picture.own_zones() + footer
+        if not self.screen.live:
+            self.screen.draw([self.title(view), *(line for block in above for line in block), *below])
+            return
+        news = self.story.news(state, viewer, [view.seat] if view.seat else self.people)
+        room = self._room(above, below)
+        wanted = max(_LEAST_NEWS, sum(len(self.story.wrapped(line)) for line in news.fresh))
+        airy = room - len(above) >= min(wanted, _MOST_NEWS) + 2
+        room -= len(above) if airy else 0
+        table = [line for block in above for line in ([Text(), *block] if airy else block)]
+        told = self.story.fitted(news, max(min(room, max(wanted, _MOST_NEWS)), 2))
+        middle = [self.rule(), *told] if told else []
+        self.screen.draw([self.title(view, _COMMANDS), *table, *middle, self.rule(), *below])
+
+    def brief(self, state: State, viewer: Viewer) -> None:
+        """Gives a game's opening words a page of their own, if the table would crowd them out."""
+        said = [
+            self.story.wrapped(line) for line in self.story.between(None, state, viewer) if line.kind == "say"
+        ]
+        view = state.view(viewer)
+        picture = TablePicture(view, self.looks, {})
+        spare = self._room(picture.sections(), picture.own_zones()) - _MENU_LINES - _LEAST_NEWS
+        if sum(map(len, said)) > max(spare, _LEAST_NEWS):
+            paragraphs = [row for block in said for row in (Text(), *block)]
+            self.screen.page([Text(view.game.title, "bold"), *paragraphs], closing="Press Enter to begin> ")
+
+    def _room(self, above: Sequence[Block], below: Block) -> int:
+        """For the news. The title, two rules and the prompt take a line each."""
+        return self.screen.height - sum(map(len, above)) - len(below) - 4
+
+    def whole_table(self, view: View, *, whole: bool) -> Block:
+        picture = TablePicture(view, self.looks, {}, whole)
+        return [
+            self.title(view),
+            *(line for block in picture.sections() for line in block),
+            *picture.own_zones(),
+        ]
+
+    def title(self, view: View, commands: Sequence[str] = ()) -> Text:
+        title = Text.assemble((view.game.title, "bold"))
+        if view.phase_label and not view.outcome:
+            title.append(self.looks.dot + view.phase_label)
+        listed = Text.assemble(("  ".join(commands), "dim"))
+        room = self.screen.width - title.cell_len
+        return title + layout.padded(listed, room, right=True) if 0 < listed.cell_len < room - 1 else title
+
+    def rule(self) -> Text:
+        return Text(self.screen.glyph("─", "-") * self.screen.width, "dim")
+
+
+def glimpses(before: State, after: State, viewer: Viewer) -> dict[Spot, Piece]:
+    """The faces that the latest move showed for a moment only, by where they lay."""
+    view = after.view(viewer)
+    found = {}
+    for event in view.events_since(before.view(viewer).event_count):
+        if (
+            isinstance(event, events.Flipped | events.Revealed | events.Rolled)
+            and event.fleeting
+            and event.piece
+        ):
+            tiles = view.zone(event.spot.zone, event.spot.owner).tiles
+            there = tiles[event.spot.place - 1 : event.spot.place] if event.spot.place else tiles
+            if not any(tile and tile.piece == event.piece for tile in there):
+                found[event.spot] = event.piece
+    return found

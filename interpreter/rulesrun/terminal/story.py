@@ -1,0 +1,99 @@
+"""What happened, as lines on a screen: the runtime's narration, styled and cut to fit."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from attrs import frozen
+from rich.text import Text
+
+from rulesrun.runtime.game import Game
+from rulesrun.runtime.narration import Line, Narrator
+from rulesrun.runtime.sight import Viewer
+from rulesrun.runtime.state import State
+from rulesrun.terminal.layout import Block
+from rulesrun.terminal.looks import Looks
+
+_STYLES = {"say": "italic", "score": "bold"}
+_MOVES_RECALLED = 30
+_FIRST_TO_GO = (("variable",), ("move", "pieces", "announcement", "score"), ("say",))
+
+
+@frozen
+class News:
+    """`fresh` is what happened from the seat's own last move on, and `stale` is a little from before."""
+
+    stale: Sequence[Line]
+    fresh: Sequence[Line]
+
+
+class Story:
+    def __init__(self, game: Game, looks: Looks) -> None:
+        self.looks = looks
+        self.narrator = Narrator(game)
+        faces = (
+            game.catalogue.piece(kind, f.first) for kind in game.machine.kinds.values() for f in kind.faces
+        )
+        self._faces = {face.label: face for face in faces if not face.label.isdecimal()}
+        longest_first = "|".join(map(re.escape, sorted(self._faces, key=len, reverse=True))) or "(?!)"
+        self._face_names = re.compile(rf"(?<!\w)({longest_first})(?!\w)")
+
+    def between(self, earlier: State | None, later: State, viewer: Viewer) -> list[Line]:
+        """All that is worth telling; from the start of the game if there is no earlier state."""
+        seen = later.events(viewer, earlier.view(viewer).event_count if earlier else 0)
+        return [
+            line for line in self.narrator.lines(seen) if not line.minor and line.kind not in ("phase", "end")
+        ]
+
+    def news(self, state: State, viewer: Viewer, seats: Sequence[int]) -> News:
+        """Since any of these seats last moved."""
+        last_turn = _rewound(state, seats)
+        stale: Sequence[Line] = ()
+        if last_turn:
+            earlier = last_turn.clone()
+            for _ in range(min(_MOVES_RECALLED, earlier.move_count)):
+                earlier.undo()
+            stale = self.between(earlier if earlier.move_count else None, last_turn, viewer)
+        return News(stale, self.between(last_turn, state, viewer))
+
+    def styled(self, line: Line, *, fleeting: bool = False) -> Text:
+        """Only with `fleeting` does it name the faces that are to be seen just once."""
+        return self.with_faces(line.text if fleeting else line.lasting, _STYLES.get(line.kind, ""))
+
+    def with_faces(self, sentence: str, style: str = "") -> Text:
+        if not self.looks.screen.is_terminal:
+            return Text(sentence)
+        text = Text(style=style)
+        for index, stretch in enumerate(self._face_names.split(sentence)):
+            text.append(self.looks.spelled_out(self._faces[stretch]) if index % 2 else stretch)
+        return text
+
+    def wrapped(self, line: Line) -> Block:
+        return self.looks.screen.wrap(self.styled(line)) if line.lasting else []
+
+    def fitted(self, news: News, room: int) -> Block:
+        """Spare room goes to older lines, dimmed. Where it is short, the least telling lines go first."""
+        fresh = [(line.kind, self.wrapped(line)) for line in news.fresh]
+        excess = sum(len(block) for _, block in fresh) - room
+        if excess <= 0:
+            stale = [row for line in news.stale[-room:] for row in self.wrapped(line)]
+            stale = stale[max(0, len(stale) + excess) :]
+            return [Text(row.plain, "dim") for row in stale] + [row for _, block in fresh for row in block]
+        excess += 1
+        for kinds in _FIRST_TO_GO:
+            for kind, block in fresh:
+                if kind in kinds and excess > 0:
+                    excess -= len(block)
+                    block.clear()
+        note = Text(f"{self.looks.more} type log to see all that happened", "dim")
+        return [note, *(row for _, block in fresh for row in block)]
+
+
+def _rewound(state: State, seats: Sequence[int]) -> State | None:
+    """The game as it stood before the latest move by one of the seats."""
+    earlier = state.clone()
+    while earlier.move_count:
+        if earlier.undo().seat in seats:
+            return earlier
+    return None

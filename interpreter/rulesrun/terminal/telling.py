@@ -1,0 +1,69 @@
+"""A game told as a running log: for bots alone, for a replay, and for people whose screen only scrolls."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from rulesrun.runtime.moves import Move
+from rulesrun.runtime.notation import spelled
+from rulesrun.runtime.sight import Viewer
+from rulesrun.runtime.state import State
+from rulesrun.runtime.wording import all_of, counted
+from rulesrun.terminal.screen import Screen
+from rulesrun.terminal.stage import Stage
+from rulesrun.terminal.tracing import Tracer
+
+
+class Teller:
+    def __init__(self, stage: Stage, state: State, viewer: Viewer, *, trace: bool = False) -> None:
+        self.stage = stage
+        self.viewer = viewer
+        self.tracer = Tracer(state.game, stage.story) if trace else None
+
+    def step(self, before: State | None, after: State) -> None:
+        story, screen = self.stage.story, self.stage.screen
+        if self.tracer:
+            screen.write(self.tracer.latest_step(after, self.viewer))
+            return
+        for line in story.between(before, after, self.viewer):
+            screen.say(story.styled(line, fleeting=True))
+
+
+def heading(state: State, *, with_seed: bool) -> Text:
+    game = state.game
+    facts = [counted(game.players, "player")]
+    facts += [f"{name}={spelled(value)}" for name, value in game.options.items() if value is not None]
+    return Text.assemble(
+        (game.title, "bold"), ": ", ", ".join(facts), f", seed {state.seed}" if with_seed else ""
+    )
+
+
+def verdict(stage: Stage, state: State, people: Sequence[int]) -> list[Text]:
+    """Who won and why, and the scores where they count."""
+    assert state.outcome
+    outcome, narrator = state.outcome, stage.story.narrator
+    colour = "" if not people else "green" if outcome.winners & set(people) else "red"
+    result = Text.assemble((narrator.result(outcome), f"bold {colour}"))
+    if reason := narrator.text(outcome.words) or outcome.reason:
+        result += Text.assemble(": ", stage.story.with_faces(reason))
+    if not (state.game.rulebook.scoring or any(outcome.scores.values())):
+        return [result]
+    scores = ", ".join(f"{narrator.names[seat]}: {score}" for seat, score in outcome.scores.items())
+    return [result, Text(f"Scores: {scores}")]
+
+
+def retell(screen: Screen, state: State, moves: Sequence[Move], viewer: Viewer, *, trace: bool) -> None:
+    """Makes the moves from the start of a game, and tells them."""
+    stage = Stage(screen, state.game, ())
+    teller = Teller(stage, state, viewer, trace=trace)
+    screen.say(heading(state, with_seed=viewer == "referee"))
+    teller.step(None, state)
+    for move in moves:
+        before = state.clone()
+        state.apply(move.text, move.seat)
+        teller.step(before, state)
+    waiting = all_of([state.game.catalogue.player_names[seat - 1] for seat in state.to_move])
+    for line in verdict(stage, state, ()) if state.outcome else [Text(f"The game is waiting for {waiting}.")]:
+        screen.say(line)
