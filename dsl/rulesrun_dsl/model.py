@@ -489,11 +489,13 @@ class Rule(Declaration):
 @frozen(eq=False)
 class Parameter:
     """`by_place` is set for a piece in a grid, or one that the actor is not sure to see. Its source is
-    then part of one row, stack or grid.
+    then part of one row, stack or grid. `public` is set for a piece whose face the move tells everyone,
+    wherever it lies: one chosen from among pieces in plain view, or called by name (`c in every card`).
     """
 
     selector: Selector
     by_place: bool
+    public: bool = False
 
 
 @frozen(eq=False)

@@ -16,6 +16,8 @@ from rulesrun_dsl.checker.declaring import declare
 from rulesrun_dsl.checker.mistakes import Report
 from rulesrun_dsl.checker.names import MAX_DEPTH, Names, Scope
 from rulesrun_dsl.checker.reliance import Reliance, check_reliance
+from rulesrun_dsl.checker.secrecy import check_secrecy
+from rulesrun_dsl.checker.unused import Reach, warn_of_unused
 from rulesrun_dsl.diagnostics import RulesError
 
 __all__ = ["check", "check_expression", "check_statements"]
@@ -28,6 +30,11 @@ def check(draft: syntax.Draft) -> model.Rulebook:
     rulebook = assemble(names)
     check_reliance(rulebook, names.report)
     _stop_on(names.report)
+    check_secrecy(rulebook, names.report)
+    _stop_on(names.report)
+    warn_of_unused(names)
+    Reach(rulebook, names).warn()
+    rulebook.warnings = tuple(names.report.diagnostics())
     return rulebook
 
 

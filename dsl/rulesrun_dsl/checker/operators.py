@@ -8,7 +8,7 @@ from rulesrun_dsl.checker import expressions
 from rulesrun_dsl.checker.mistakes import known
 from rulesrun_dsl.checker.names import Scope, collection_of, item_of
 
-ORDERED = ("number", "values", "player", "team", "row")
+ORDERED = ("number", "values", "player", "team", "row", "piece")
 
 
 def unary(node: s.Unary, scope: Scope, wanted: m.Type | None) -> m.Expr:
