@@ -18,11 +18,17 @@ VARIANT_DEPTH = 16
 REPLACEMENTS = 16
 """How often one declaration may be replaced."""
 
+EXTENSIONS = 200
+"""How many `extend` and `remove row` edits one game may hold. Each costs a pass over its target."""
+
 NESTING = 80
 """How deep blocks and expressions may nest. Each operator of a chain such as `a + b + c` is one level."""
 
 LINE_TOKENS = 5_000
 """How many words, numbers and signs one line may hold, with the lines that continue it."""
+
+HOLE_TOKENS = 60
+"""How many of them one `{hole}` in a text may hold. This is below NESTING, so a hole is never too deep."""
 
 NAME_LENGTH = 80
 

@@ -76,13 +76,15 @@ class _Loader:
             return
         self._kinds[path] = heading.kind
         self._chain.append(path)
-        uses = [item for item in file.items if isinstance(item, syntax.Use)]
-        for reference in [heading, *uses] if heading.base is not None else uses:
+        uses: list[syntax.Heading | syntax.Use] = [
+            item for item in file.items if isinstance(item, syntax.Use)
+        ]
+        for reference in uses if heading.base is None else [heading, *uses]:
             try:
                 self._follow(reference, path)
             except RulesError as error:
                 self._problems += error.diagnostics
-            if len(self._problems) > limits.ERRORS:
+            if len(self._problems) > limits.ERRORS or self._is_too_large():
                 break
         self._chain.pop()
         self._files.append(file)
@@ -93,10 +95,14 @@ class _Loader:
             return source.decode(self._reader.read(path), name)
         except FileNotFoundError:
             known = [*self._reader.neighbours(path), *(self._reader.games() if span is None else ())]
-            hint = did_you_mean(path.name, known) or did_you_mean(f"{path.name}.rules", known)
+            # Editors add `.txt` unasked, and people leave endings off.
+            spellings = (path.name, f"{path.name}.rules", f"{path.name}.txt", path.stem)
+            meant = next((spelling for spelling in spellings[1:] if spelling in known), None)
+            hint = f"Did you mean `{meant}`?" if meant else did_you_mean(path.name, known)
+            hint = hint or did_you_mean(spellings[1], known)
             if span is not None:
                 hint = hint or "A path starts from the folder of the file that it is written in."
-            elif _is_bare(name) or path.stem in known:
+            elif _is_bare(name):
                 hint = hint or f"Give the path of a rules file, or one of: {', '.join(self._reader.games())}."
             raise _error("File not found", f"There is no file `{name}`.", span, hint) from None
         except (OSError, ValueError) as error:
@@ -106,7 +112,7 @@ class _Loader:
 
     def _parse(self, text: Source) -> syntax.File:
         self._characters += len(text.text)
-        if self._characters > limits.TOTAL_CHARACTERS or len(self._kinds) > limits.FILES:
+        if self._is_too_large():
             raise _error(
                 "Game too large",
                 f"With `{text.name}`, this game has more than {limits.FILES} files or "
@@ -115,6 +121,9 @@ class _Loader:
                 "Leave out the libraries that it does not need.",
             )
         return parse(text)
+
+    def _is_too_large(self) -> bool:
+        return self._characters > limits.TOTAL_CHARACTERS or len(self._kinds) > limits.FILES
 
     def _follow(self, reference: syntax.Heading | syntax.Use, origin: Path) -> None:
         span, path = reference.span, self._resolve(reference, origin)

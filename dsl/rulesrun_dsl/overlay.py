@@ -46,6 +46,12 @@ def keyword_of(declaration: Declaration) -> str:
 
 def overlay(files: Sequence[syntax.File], examples: syntax.File | None = None) -> syntax.Draft:
     """The draft that the files make, in this order. The last is the one that was asked for."""
+    items = [item for file in files for item in file.items]
+    extensions = [item for item in items if isinstance(item, syntax.Extend | syntax.RemoveRows)]
+    if len(extensions) > limits.EXTENSIONS:
+        message = f"A game can hold up to {limits.EXTENSIONS} `extend` and `remove row` edits."
+        hint = "One edit can add or remove many rows."
+        raise RulesError(Diagnostic("Too many edits", message, extensions[limits.EXTENSIONS].span, hint))
     layers = _Layers()
     for file in files:
         layers.apply(file)
@@ -53,7 +59,6 @@ def overlay(files: Sequence[syntax.File], examples: syntax.File | None = None) -
         raise RulesError(dict.fromkeys(layers.problems))
     top = files[-1]
     assert top.heading is not None
-    items = [item for file in files for item in file.items]
     own_items = (*top.items, *(examples.items if examples else ()))
     return syntax.Draft(
         top.heading,
@@ -82,7 +87,6 @@ class _Layers:
     def apply(self, file: syntax.File) -> None:
         edits: list[syntax.Item] = []
         placed: list[syntax.Phase] = []
-        removed_before = len(self._removed)
         for item in file.items:
             if len(self.problems) > limits.ERRORS:
                 return
@@ -102,8 +106,7 @@ class _Layers:
             if isinstance(edit, syntax.Replace) and isinstance(edit.declaration, syntax.Phase):
                 placed.append(edit.declaration)
         self._place(placed)
-        if len(self._removed) > removed_before:
-            self._drop_orphans()
+        self._drop_orphans(item for item in file.items if isinstance(item, syntax.Remove))
 
     def _declare(self, new: Declaration) -> bool:
         key = _key(new)
@@ -179,9 +182,11 @@ class _Layers:
         message = "`remove` takes the word that declares a thing, and then its name."
         return Diagnostic("Remove what?", message, removal.span, hint)
 
-    def _drop_orphans(self) -> None:
+    def _drop_orphans(self, removals: Iterable[syntax.Remove]) -> None:
         """What is removed takes its look along, and an action takes its rules."""
-        gone = {key for key in self._removed if key not in self._declared}
+        gone = {_Key(_SPACES.get(each.kind, ""), each.name.text) for each in removals} - self._declared.keys()
+        if not gone:
+            return
         names = {key.name for key in gone} - {key.name for key in self._declared if key.space != "look"}
         for declaration in self._declared.values():
             if isinstance(declaration, syntax.Values):
@@ -269,7 +274,7 @@ class _Layers:
             hint = f"`{name.text}` is declared with `{keyword_of(namesakes[0])}`."
             related = ((namesakes[0].name.span, "declared here"),)
         else:
-            known = [key.name for key, each in self._declared.items() if keyword_of(each) in kinds]
+            known = sorted({key.name for key, each in self._declared.items() if keyword_of(each) in kinds})
             close = None if related or kinds[0] in _SETTINGS else did_you_mean(name.text, known)
             hint = close or advice or _listing(known)
         message = f"There is no {noun} `{name.text}` to change."
@@ -321,7 +326,7 @@ def _unfit_replacement(old: Declaration, new: Declaration) -> Diagnostic | None:
         written = ", ".join(parameter.span.text for parameter in _parameters(old))
         return Diagnostic(
             "Replacement with other parameters",
-            f"Whatever uses `{new.name.text}` stays as it is, so the replacement must take the same parameters.",
+            f"Whatever uses `{new.name.text}` stays as it is, so this must take the same parameters.",
             new.name.span,
             f"Write `{new.name.text}({written})`." if written else "Leave the parameters out.",
             related,

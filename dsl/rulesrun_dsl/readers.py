@@ -27,7 +27,7 @@ class Reader:
 
     def neighbours(self, path: Path) -> list[str]:
         """The names of the rules files in the folder of a missing one, for "did you mean"."""
-        return sorted(neighbour.name for neighbour in path.parent.glob("*.rules"))
+        return sorted(neighbour.name for neighbour in path.parent.glob("*.rules*"))
 
     def libraries(self) -> Mapping[str, Path]:
         """The files that `use NAME` can mean."""

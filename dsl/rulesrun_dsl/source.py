@@ -11,7 +11,7 @@ import re
 import unicodedata
 
 from rulesrun_dsl import limits
-from rulesrun_dsl.diagnostics import Diagnostic, RulesError, Source
+from rulesrun_dsl.diagnostics import Diagnostic, RulesError, Source, Span
 from rulesrun_dsl.rendering import harmless
 
 # UTF-32 comes first because its little-endian mark begins with that of UTF-16.
@@ -21,16 +21,18 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_LINE_END = re.compile("\r+\n|[\r\x85\u2028\u2029]")
+_LINE_END = re.compile("\r\r?\n|[\r\x85\u2028\u2029]")
 _ODD_SPACE = re.compile("[\v\f\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
+_SYMBOL_RUN = re.compile(r"[^\x00-\u02ff\w]{64,}")
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
 def decode(content: bytes, name: str) -> Source:
     """Read UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a byte order mark."""
     if len(content) > limits.FILE_BYTES:
         raise _too_large(name)
-    text = _text_of(content)
+    text = _text_of(content, name)
     if "\0" in text or text.startswith(("{\\rtf", "%PDF-")):
         raise RulesError(
             Diagnostic(
@@ -45,13 +47,18 @@ def decode(content: bytes, name: str) -> Source:
 def from_text(text: str, name: str) -> Source:
     if len(text) > limits.FILE_BYTES:
         raise _too_large(name)
-    text = _LINE_END.sub("\n", re.sub("\r{3,}", "\r\r", text.rstrip("\x1a")))
+    text = _LINE_END.sub("\n", text.rstrip("\x1a"))
     text = _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text))
-    text = unicodedata.normalize("NFC", harmless(text))
+    text = unicodedata.normalize("NFC", _SYMBOL_RUN.sub(_without_accents, harmless(text)))
     return Source(harmless(name), text if text.endswith("\n") else text + "\n")
 
 
-def _text_of(content: bytes) -> str:
+def _without_accents(run: re.Match[str]) -> str:
+    """Normalising takes quadratic time on a pile of accents, which no language has."""
+    return "".join(sign for sign in run[0] if not unicodedata.category(sign).startswith("M"))
+
+
+def _text_of(content: bytes, name: str) -> str:
     for mark, encoding in _MARKS:
         if content.startswith(mark):
             return content.decode(encoding, errors="replace")
@@ -59,10 +66,22 @@ def _text_of(content: bytes) -> str:
     if len(content) >= 2 and content[:2].count(0) == 1:
         return content.decode("utf-16-le" if content[0] else "utf-16-be", errors="replace")
     content = content.removeprefix(codecs.BOM_UTF8)
-    try:
-        return content.decode("utf-8")
-    except UnicodeDecodeError:
+    text = content.decode("utf-8", errors="surrogateescape")
+    invalid = _NOT_UTF8.search(text)
+    if invalid is None:
+        return text
+    # A few letter pairs of Windows-1252 happen to be valid UTF-8, so the majority decides.
+    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    if b"\0" in content or 2 * len(_NOT_UTF8.findall(text)) > beyond_ascii:
         return content.decode("windows-1252", errors="replace")
+    raise RulesError(
+        Diagnostic(
+            "Mixed encodings",
+            "This file is UTF-8, but this character was saved in another encoding.",
+            Span(Source(harmless(name), harmless(text.replace("\r", " "))), *invalid.span()),
+            "Type it again, and save the file as UTF-8.",
+        )
+    )
 
 
 def _too_large(name: str) -> RulesError:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import islice
 
 from rulesrun_dsl import limits
+
+_MOST_CANDIDATES = 2_000  # Keeps the errors of a huge file quick.
 
 
 def suggest(word: str, candidates: Iterable[str]) -> str | None:
@@ -16,7 +19,7 @@ def suggest(word: str, candidates: Iterable[str]) -> str | None:
     if not 0 < len(typed) <= limits.NAME_LENGTH:
         return None
     best, fewest = None, min(3, (len(typed) + 1) // 3) + 1
-    for candidate in candidates:
+    for candidate in islice(candidates, _MOST_CANDIDATES):
         known = _plain(candidate)
         if candidate != word and abs(len(known) - len(typed)) < fewest:
             slips = _slips(typed, known, fewest)

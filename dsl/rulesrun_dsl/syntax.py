@@ -309,7 +309,7 @@ class Demand(Node):
 
 @frozen
 class Hook(Node):
-    """`before NAME:` or `after NAME:`. `after step NAME:` gives the kind, where an action has that name too."""
+    """`before NAME:` or `after NAME:`. `after step NAME:` gives the kind too."""
 
     target: Name
     after: bool

@@ -15,7 +15,7 @@ _ENTRY_KEY = "name"
 
 
 def extend_table(table: Table, addition: Table, problems: list[Diagnostic]) -> Table:
-    """A known key takes the cells that are filled in, a new key adds a row, and `column` adds or changes one."""
+    """A known key takes the cells that are filled in, and a new key adds a row."""
     columns = {column.name.text: column for column in (*table.columns, *addition.columns)}
     known = dict.fromkeys([*(name.text for row in table.rows for name, _ in row.cells), *columns])
     rows = list(table.rows)

@@ -1,7 +1,7 @@
 """Runs the LALR tables over one line of tokens at a time.
 
 A word that could be a keyword is tried as one first, and as a name if the line then fails. The stack is
-a linked list that is never changed, so going back to such a choice, or to the start of a faulty line, is free.
+a linked list that never changes, so going back to such a choice, or trying a repaired line, is free.
 """
 
 from __future__ import annotations
@@ -52,7 +52,7 @@ class Automaton:
     def read(self, stack: Stack, tokens: Sequence[Token]) -> Stack:
         """The stack after these tokens. Raises Stuck if they do not fit."""
         choices: list[tuple[int, Stack, str]] = []
-        furthest = Stuck(-1, stack)
+        furthest = Stuck(-2, stack)
         index, symbol, retries = 0, "", _RETRIES
         while index < len(tokens):
             token = tokens[index]
@@ -64,7 +64,8 @@ class Automaton:
             if shifted := self.shift(stack, symbol, token):
                 index, stack, symbol = index + 1, shifted, ""
                 continue
-            if index > furthest.index:
+            # Almost any word passes for one more name, so a later reading must get further than that.
+            if index > furthest.index + 1:
                 furthest = Stuck(index, stack)
             if not choices or not retries:
                 raise furthest
@@ -72,6 +73,16 @@ class Automaton:
             retries -= choices[-1][0] != index
             index, stack, symbol = choices.pop()
         return stack
+
+    def fits(self, stack: Stack, tokens: Sequence[Token]) -> bool:
+        try:
+            self.read(stack, tokens)
+        except (Stuck, TooDeep):
+            return False
+        return True
+
+    def awaits_block(self, stack: Stack) -> bool:
+        return self._actions[stack[0]].keys() == {"_INDENT"}
 
     def finish(self, stack: Stack) -> Tree | Token | None:
         """The whole tree, or None if something is still missing."""

@@ -230,7 +230,7 @@ class ComponentBuilder(StatementBuilder):
         else:
             title = "Too many cells"
             hint = "Remove a cell, or name another column. Within one cell, put commas between the items."
-        message = f"This row has {_counted(len(cells), 'cell')}, but the table has {_counted(len(header), 'column')}."
+        message = f"This row has {_counted(len(cells), 'cell')} for {_counted(len(header), 'column')}."
         columns = Span(self.source, header[0].span.start, header[-1].span.end)
         self.problems.append(Diagnostic(title, message, row, hint, ((columns, "the columns"),)))
 

@@ -12,6 +12,7 @@ from typing import Any
 from rulesrun_dsl import limits, syntax
 from rulesrun_dsl.diagnostics import Diagnostic, Source, Span
 from rulesrun_dsl.parser.automaton import Automaton, Stuck, Tree
+from rulesrun_dsl.parser.faulty_line import FaultyLine
 from rulesrun_dsl.parser.lexer import Token, tokens_between
 from rulesrun_dsl.parser.mistakes import explain
 from rulesrun_dsl.syntax import Expr, Name, Number, Selector
@@ -87,12 +88,16 @@ class ExpressionBuilder:
                 'Write a hole like "{winner} wins", or `{{` and `}}` to show the braces themselves.',
             )
             return None
+        if len(tokens) > limits.HOLE_TOKENS:
+            message = f"A hole in a text can hold up to {limits.HOLE_TOKENS} words and signs."
+            self.report(span, "Hole too long", message, "Give the value a name with `define` or `let`.")
+            return None
         tokens.append(Token("_NL", "", span.end - 1, span.end))
         automaton = Automaton("hole")
         try:
             hole: Expr = self.build(automaton.finish(automaton.read(automaton.empty, tokens)))
         except Stuck as stuck:
-            self.problems.append(explain(self.source, tokens, stuck.index, automaton.expected(stuck.stack)))
+            self.problems.append(explain(FaultyLine(self.source, automaton, automaton.empty, tokens, stuck)))
             return None
         return hole
 

@@ -16,6 +16,14 @@ class StatementBuilder(ExpressionBuilder):
         return syntax.Let(name, value, span=span)
 
     def on_assign(self, span: Span, target: Expr, value: Expr) -> Statement:
+        if isinstance(target, syntax.PieceName):
+            name = target.words[-1].span.text
+            self.report(
+                target.span,
+                "Cannot give this a value",
+                "One name stands in front of `=`. Variables are declared at the left margin.",
+                f"Write `{name} = ...` to change a variable, or `let {name} = ...` to name a value.",
+            )
         return syntax.Assign(target, "=", value, span=span)
 
     def on_add(self, span: Span, value: Expr, target: Expr) -> Statement:

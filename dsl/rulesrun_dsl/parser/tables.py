@@ -96,3 +96,8 @@ def _production(rule: Rule) -> Production:
     else:
         kind = "keywords" if rule.options.keep_all_tokens else name
     return Production(_symbol(name), len(rule.expansion), kind, children)
+
+
+def keywords() -> set[str]:
+    """Every word that the grammar gives a meaning in some place."""
+    return {symbol for state in tables().actions for symbol in state if symbol.isalpha() and symbol.islower()}

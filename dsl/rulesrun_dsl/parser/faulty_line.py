@@ -1,0 +1,68 @@
+"""A line that does not parse, with the means to try repairs on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from attrs import frozen
+
+from rulesrun_dsl.diagnostics import Diagnostic, Source, Span
+from rulesrun_dsl.parser.automaton import Automaton, Stack, Stuck
+from rulesrun_dsl.parser.lexer import Token, tokens_between
+
+_LONGEST_REPAIRED = 100
+"""Repairs are tried on lines of up to this many tokens, and at this many before the failing one:"""
+_REACH = 8
+
+
+@frozen(slots=False)
+class FaultyLine:
+    source: Source
+    automaton: Automaton
+    place: Stack
+    """The stack at the start of the line."""
+    tokens: list[Token]
+    stuck: Stuck
+    unclosed: Token | None = None
+    has_block: bool = False
+
+    @property
+    def culprit(self) -> Token:
+        return self.tokens[self.stuck.index]
+
+    @cached_property
+    def expected(self) -> set[str]:
+        return self.automaton.expected(self.stuck.stack)
+
+    @cached_property
+    def openers(self) -> set[str]:
+        """What a line in this place could start with."""
+        return self.automaton.expected(self.place)
+
+    def suspects(self) -> Iterator[int]:
+        """Where the mistake may be: a wrong word often passes for a name, so the line fails only later."""
+        if len(self.tokens) <= _LONGEST_REPAIRED:
+            yield from range(self.stuck.index, max(0, self.stuck.index - _REACH), -1)
+            yield 0
+
+    def repaired(self, start: int, stop: int, text: str) -> str | None:
+        """The line with `text` for the tokens from `start` up to `stop`, if that parses."""
+        tokens = [*self.tokens[:start], *tokens_between(text, 0, len(text)), *self.tokens[stop:]]
+        if len(tokens) > _LONGEST_REPAIRED or not self.automaton.fits(self.place, tokens):
+            return None
+        whole = self.source.text
+        before = whole[self.tokens[0].start : self.tokens[start].start]
+        after = whole[self.tokens[stop].start : self.tokens[-1].start]
+        opening = "" if text in ("", ":", ",", "..") else " "
+        closing = "" if text == ".." or after[:1] in ":,)" else " "
+        return " ".join((before.rstrip() + opening + text + closing + after).split())
+
+    def report(self, start: int, stop: int, title: str, message: str, hint: str) -> Diagnostic:
+        """Marks the tokens from `start` up to `stop`, or the gap before `start` if there are none."""
+        if start == stop:
+            gap = self.tokens[max(0, start - 1)].end
+            return Diagnostic(title, message, Span(self.source, gap, gap), hint)
+        return Diagnostic(
+            title, message, Span(self.source, self.tokens[start].start, self.tokens[stop - 1].end), hint
+        )

@@ -1,0 +1,78 @@
+"""What a correct line looks like, by its first word. Hints show these, and a test parses each."""
+
+DECLARATIONS = {
+    "game": 'game "Title"',
+    "library": 'library "name"',
+    "variant": 'variant "Title" of "base.rules"',
+    "use": "use standard_deck",
+    "needs": "needs hand: set of card per player",
+    "players": "players 3..5",
+    "about": 'about "One line on the game"',
+    "cooperative": "cooperative",
+    "highest": "highest score wins",
+    "lowest": "lowest score wins",
+    "teams": "teams 2",
+    "progress": "progress 10 * your score",
+    "dummy": "dummy helper played by dealer",
+    "option": 'option rounds = 3 "How many rounds to play"',
+    "require": 'require enough "There must be a round": rounds > 0',
+    "values": "values colour: red, green, blue",
+    "piece": "piece card:",
+    "dice": "dice die: 5 showing pips 1..6",
+    "zone": "zone hand: set of card per player, seen by owner",
+    "variable": "variable coins = 0 per player",
+    "table": "table prizes:",
+    "look": 'look red: label "Red", colour "red"',
+    "define": "define worth(c: card) = 2 * c.points",
+    "rule": 'rule pay_first on buy(c) "You need a coin": your coins > 0',
+    "action": 'action play(c in your hand) "Play a card":',
+    "step": "step draw_up(p: player):",
+    "phase": "phase setup:",
+    "campaign": "campaign:",
+    "example": 'example "What it shows":',
+    "replace": "replace define hand_size = 7",
+    "extend": "extend table prizes:",
+    "remove": "remove rule pay_first",
+    "before": "before draw_up:",
+    "after": "after draw_up:",
+}
+
+STATEMENTS = {
+    "let": "let c = top of deck",
+    "ask": "ask you: play or skip",
+    "do": "do draw_up(you)",
+    "end": "end bidding",
+    "move": "move c to your hand",
+    "deal": "deal 5 from deck to each hand",
+    "shuffle": "shuffle deck",
+    "roll": "roll your cup",
+    "flip": "flip up c",
+    "reveal": "reveal c to you",
+    "say": 'say "{you} takes the lead"',
+    "add": "add 1 to your score",
+    "subtract": "subtract 1 from your score",
+    "run": "run game with rounds = 2",
+    "if": "if deck is empty:",
+    "else": "else if deck is empty:",
+    "repeat": "repeat 3 times:",
+    "for": "for each c in your hand:",
+    "each": "each player from dealer:",
+    "turns": "turns from dealer while deck is not empty:",
+}
+
+EXAMPLE_LINES = {
+    "with": "with players = 4, seed = 3",
+    "given": "given hand of 1: red 2, blue 7",
+    "player": "player 2: cannot buy red 2 because pay_first",
+    "moves": "moves: play red 2, play blue 7",
+    "arrange": "arrange: score of 1 = 10",
+    "expect": "expect score of 1 is 10",
+}
+
+RULE_LINES = {
+    "if": "if able, when pile is not empty: c.colour is red",
+    "when": "when pile is not empty: c.colour is red",
+    "let": STATEMENTS["let"],
+}
+
+TABLE_LINES = {"column": "column points = 0", "|": "| red | 1, 2 |"}
