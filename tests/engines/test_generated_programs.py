@@ -19,17 +19,12 @@ SETTINGS = {"ZERO": 0, "SEVEN": 7}
 TABLE = (3, -1, 2**62, 0, 17, -(2**40), 5, 1)
 
 # Its result and its signal show whether, and in which order, calls were made.
+STIRRED = ir.Binary("+", ir.Binary("%", ir.Load("s", 0), 1009), ir.Binary("&", ir.Var("x"), 255))
 STIR = ir.Function(
     "stir",
     ("s", "x"),
     frozenset("s"),
-    (
-        ir.Store(
-            "s", 0, ir.Binary("%", ir.Binary("+", ir.Load("s", 0), ir.Binary("&", ir.Var("x"), 255)), 1009)
-        ),
-        ir.Emit(9, (ir.Load("s", 0),)),
-        ir.Return(ir.Load("s", 0)),
-    ),
+    (ir.Store("s", 0, STIRRED), ir.Emit(9, (ir.Load("s", 0),)), ir.Return(ir.Load("s", 0))),
 )
 
 
@@ -130,11 +125,8 @@ def play(engine, data, frame_size, *listener):
 
 def check(random, data):
     main = Author(random).function()
-    reference, expected = (
-        Reference(ir.Program({"main": main, "stir": STIR}, {"table": TABLE}), **SETTINGS),
-        data[:],
-    )
-    expected.append(0)
+    reference = Reference(ir.Program({"main": main, "stir": STIR}, {"table": TABLE}), **SETTINGS)
+    expected = [*data, 0]
     result = reference.call("main", expected)
 
     spilled, frame_size = spill(main, FRAME)

@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, Final
 
+import llvmlite
 import llvmlite.binding as llvm
 from attrs import frozen
 
@@ -20,6 +21,7 @@ from rulesrun.compiler import ir
 from rulesrun.compiler.link import Linked
 from rulesrun.engines.base import Entry, Memory
 from rulesrun.engines.llvm_source import entry_symbol, write_program
+from rulesrun_dsl import cache as disk
 
 _OPTIMISATION = 2
 _INLINING_THRESHOLD = 225
@@ -115,7 +117,12 @@ def _host() -> _Host:
 
 
 def _object_code(source: str, host: _Host) -> bytes:
-    return _compile(source, host)
+    key = disk.key(source, llvmlite.__version__, repr((host, _OPTIMISATION, _INLINING_THRESHOLD)))
+    code = disk.read("native", key)
+    if code is None:
+        code = _compile(source, host)
+        disk.write("native", key, code)
+    return code
 
 
 def _compile(source: str, host: _Host) -> bytes:

@@ -1,0 +1,280 @@
+"""`rulesrun simulate`: many games between bots, and a report on them."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rulesrun.cli import failures
+from rulesrun.cli import options as shared
+
+if TYPE_CHECKING:
+    from rulesrun.playtest.simulation.job import Job
+    from rulesrun.playtest.simulation.study import Progress, Study
+    from rulesrun.playtest.simulation.workers import Workers
+
+_MOST_GAMES = 10**12
+_MOST_JOBS = 1024
+_MOST_MOVES = 10_000_000  # keeps the kernel's sums of squares within 64 bits
+_MOST_SWEPT = 1000
+_STDOUT = "-"
+
+Sweep = tuple[str, list[str]]
+
+
+def _sweep(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> Sweep | None:
+    if not given:
+        return None
+    if len(given) > 1:
+        raise click.BadParameter("Only one option can be swept at a time.")
+    name, _, items = (part.strip() for part in given[0].partition("="))
+    values: list[str] = []
+    for item in (item.strip() for item in items.split(",")):
+        if span := re.fullmatch(r"(-?[0-9]{1,12})\s*\.\.\s*(-?[0-9]{1,12})", item):
+            if int(span[1]) > int(span[2]):
+                raise click.BadParameter(f"{item} is empty. Write the lower number first.")
+            values += map(str, range(int(span[1]), int(span[2]) + 1)[: _MOST_SWEPT + 1])
+        elif name and item and ".." not in item:
+            values.append(item)
+        else:
+            raise click.BadParameter(f"{given[0]!r} is neither NAME=A..B nor NAME=A,B,C.")
+        if len(values) > _MOST_SWEPT:
+            raise click.BadParameter(f"At most {_MOST_SWEPT:,} values can be swept.")
+    return name, list(dict.fromkeys(values))
+
+
+def _count(least: int, most: int) -> Callable[[str | int], int]:
+    """Unlike `click.IntRange`, this keeps its bounds out of the help."""
+
+    def convert(text: str | int) -> int:
+        digits = re.sub("[,_]", "", str(text).strip())
+        if not (digits.isdecimal() and len(digits) < 20 and least <= int(digits) <= most):
+            raise click.BadParameter(f"{text!r} is not a whole number from {least} to {most:,}.")
+        return int(digits)
+
+    return convert
+
+
+@click.command("simulate")
+@shared.game
+@click.option(
+    "--games",
+    type=_count(1, _MOST_GAMES),
+    default=1000,
+    metavar="N",
+    show_default=True,
+    help="How many games to play.",
+)
+@shared.seats("The bot in each seat, or one for all: random, smart, smart:2000.  [default: random]")
+@shared.players
+@shared.settings
+@click.option(
+    "--sweep",
+    multiple=True,
+    metavar="NAME=A..B",
+    callback=_sweep,
+    help="Play the games for each value of an option, or of `players`. A,B,C lists values.",
+)
+@shared.seed(1)
+@click.option(
+    "--skill",
+    type=_count(0, _MOST_GAMES),
+    metavar="N",
+    help="Compare smart with random play on N deals.  "
+    "[default: up to 200 with smart seats or --html, but 0 in a sweep]",
+)
+@click.option(
+    "--move-limit",
+    type=_count(1, _MOST_MOVES),
+    default=100_000,
+    metavar="N",
+    show_default=True,
+    help="A game with more moves counts as unfinished.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print all results as JSON.")
+@click.option(
+    "--csv",
+    is_flag=False,
+    flag_value=_STDOUT,
+    metavar="[FILE]",
+    help="Print a row for each run, or write it to FILE.",
+)
+@click.option("--html", metavar="FILE", help="Write a report with charts, as one file.")
+@click.option(
+    "--jobs", type=_count(1, _MOST_JOBS), metavar="N", help="How many cores to use.  [default: all]"
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+@shared.engine
+def command(
+    file: str,
+    games: int,
+    seats: tuple[str, ...],
+    players: int | None,
+    options: dict[str, str],
+    sweep: Sweep | None,
+    seed: int,
+    skill: int | None,
+    move_limit: int,
+    as_json: bool,
+    csv: str | None,
+    html: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+    engine: str,
+) -> None:
+    """Let bots play many games, and report on them.
+
+    The games have the seeds S, S+1, ..., so `rulesrun play` can show any one of them. Ctrl-C reports on
+    the games played so far. The exit status is 1 if a game faulted.
+    """
+    from rulesrun.engines import choose_engine
+    from rulesrun.playtest.simulation.job import Job, Rules
+    from rulesrun.playtest.simulation.study import Study
+    from rulesrun.playtest.simulation.workers import WorkerError
+
+    if [as_json, csv == _STDOUT, html == _STDOUT].count(True) > 1:
+        raise click.UsageError("Only one of --json, --csv and --html can be printed. Give the others a file.")
+    if seed + max(games, skill or 0) - 1 > shared.LARGEST_SEED:
+        raise click.UsageError("The last game's seed would be too large. Give a smaller --seed.")
+    for path in (csv, html):
+        _check_output(path)
+    template = Job(Rules.read(file), seats or ("random",), tuple(options.items()), engine, move_limit)
+    swept, planned = _plan(template, players, sweep)
+    if skill is None and (sweep or template.is_random and not (html and choose_engine(engine) == "native")):
+        skill = 0
+    study = Study(template.rules, planned, range(seed, seed + games), swept, skill)
+    try:
+        with closing(_workers(jobs, scheduler)) as workers, _progress_bar() as progress:
+            study.carry_out(workers, progress)
+    except (KeyboardInterrupt, WorkerError) as stop:
+        if study.runs:
+            _write(study, as_json, csv, html)
+        raise failures.Failure(str(stop)) if isinstance(stop, WorkerError) else stop from None
+    _write(study, as_json, csv, html)
+    if any(run.faulted for run in study.runs):
+        sys.exit(failures.FOUND_SOMETHING)
+
+
+def _plan(template: Job, players: int | None, sweep: Sweep | None) -> tuple[str | None, list[Job]]:
+    """The swept name as the game spells it, and a job for each value. Finds mistakes before any game runs."""
+    from attrs import evolve
+
+    from rulesrun.bots import seat_bots
+    from rulesrun.playtest.simulation.study import PLAYERS
+    from rulesrun.runtime.settings import encode_options, player_count
+
+    rulebook, seats = template.rules.rulebook, template.seats
+    if "human" in seats:
+        raise click.UsageError("Only bots play in a simulation. Name them like --seats smart,random.")
+    seat_bots(seats, 0)
+
+    def job(count: int | str | None, *settings: tuple[str, str]) -> Job:
+        count = player_count(rulebook, count)
+        encode_options(rulebook, count, dict(template.options + settings))
+        return evolve(template, seats=shared.fill_seats(seats, count), options=template.options + settings)
+
+    players = shared.players_for(players, seats)
+    if sweep is None:
+        return None, [job(players)]
+    name, values = sweep
+    if name.casefold() == PLAYERS and PLAYERS not in rulebook.options:
+        if players is not None:
+            raise click.UsageError(
+                "To sweep the players, leave out --players and name one bot for all seats."
+            )
+        return PLAYERS, [job(value) for value in values]
+    count = player_count(rulebook, players)
+    (name,) = encode_options(rulebook, count, {name: values[0]})
+    if name in encode_options(rulebook, count, dict(template.options)):
+        raise click.UsageError(f"{name} cannot be both set and swept.")
+    return name, [job(count, (name, value)) for value in values]
+
+
+def _check_output(name: str | None) -> None:
+    """Before the games are played, so that a slip costs no waiting."""
+    if name is None or name == _STDOUT:
+        return
+    path = Path(name)
+    folder = next(parent for parent in path.absolute().parents if parent.exists()) if path.name else path
+    if path.is_dir():
+        raise failures.Failure(f"{name!r} is a folder. Give the name of a file to write.")
+    if path.suffix in (".rules", ".examples"):
+        raise failures.Failure(f"A report would replace the rules in {name!r}. Give it a name of its own.")
+    if not folder.is_dir() or not os.access(path if path.exists() else folder, os.W_OK):
+        raise failures.Failure(f"{name!r} cannot be written.")
+
+
+def _workers(jobs: int | None, scheduler: str | None) -> Workers:
+    from rulesrun.playtest.simulation.workers import LocalWorkers
+
+    if scheduler is None:
+        return LocalWorkers(jobs)
+    from rulesrun.playtest.simulation.cluster import ClusterWorkers
+
+    return ClusterWorkers(scheduler)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield lambda title, done, total: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    from rulesrun_dsl.rendering import harmless
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TextColumn("{task.completed:,} of {task.total:,} games"),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, refresh_per_second=5
+    ) as bar:
+        task = bar.add_task("Playing", total=0)
+        yield lambda title, done, total: bar.update(
+            task, description=harmless(title), completed=done, total=total
+        )
+
+
+def _write(study: Study, as_json: bool, csv: str | None, html: str | None) -> None:
+    """Whatever goes to the terminal goes first, so that a file that cannot be written loses no results."""
+    from rulesrun.playtest.simulation import export
+    from rulesrun.playtest.simulation.report import report
+
+    if as_json:
+        click.echo(export.to_json(study), nl=False)
+    elif _STDOUT not in (csv, html):
+        from rich.console import Console
+
+        from rulesrun.playtest.document import print_document
+
+        console = Console(width=None if sys.stdout.isatty() else 100)
+        with console.capture() as printed:
+            print_document(report(study), console)
+        click.echo(printed.get(), nl=False)
+    if csv is not None:
+        _deliver(csv, export.to_csv(study))
+    if html is not None:
+        from rulesrun.playtest.page import write_page
+
+        _deliver(html, write_page(report(study)))
+
+
+def _deliver(path: str, text: str) -> None:
+    from rulesrun.runtime.files import write_atomically
+
+    if path == _STDOUT:
+        click.echo(text, nl=False)
+    else:
+        write_atomically(path, text)
+        click.echo(f"Wrote {path}", err=True)

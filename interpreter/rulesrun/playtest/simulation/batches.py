@@ -1,0 +1,166 @@
+"""Plays a range of seeds on one core.
+
+Random seats play inside the kernel. Other bots need views, so their game runs in the runtime first, and
+the kernel then follows its moves. Either way the same code does the counting.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from rulesrun.bots import seat_bots
+from rulesrun.compiler.ir import WORD_MASK
+from rulesrun.compiler.kernel import translate
+from rulesrun.compiler.link import link
+from rulesrun.compiler.machine import Machine, members
+from rulesrun.engines import Engine, build
+from rulesrun.playtest.simulation import playouts
+from rulesrun.playtest.simulation.job import Job
+from rulesrun.playtest.simulation.tally import GameRecord, Tally, Use, spreads_of
+from rulesrun.playtest.statistics import Moments
+from rulesrun.runtime.errors import PlayError
+
+SLICE_SECONDS = 0.05
+_FIRST_FUEL = 256
+
+
+class Abandoned(Exception):
+    """Nobody waits for this batch any more."""
+
+
+def side_count(machine: Machine) -> int:
+    """Scores and wins go by team if there are teams, else by seat."""
+    return machine.teams or machine.seats
+
+
+@lru_cache(maxsize=4)
+def prepare(job: Job) -> Engine:
+    """Compiles what the job's batches need. Raises `RulesError` if it cannot be played."""
+    game = job.game
+    machine, rulebook = game.machine, game.rulebook
+    seat_bots(job.seats, 0)
+    has_lead = side_count(machine) > 1 and not rulebook.cooperative
+    program = link(
+        machine.program,
+        ["play_games"],
+        functions=translate(playouts.__name__),
+        SIDES=side_count(machine),
+        SCORE_SIGN=has_lead * (-1 if rulebook.scoring == "lowest" else 1),
+        ACTIONS=len(machine.actions),
+        RECORD=job.record,
+        SCRIPTED=not job.is_random,
+    )
+    return build(program, game.engine if job.is_random else "python")
+
+
+def play_batch(job: Job, seeds: range, is_abandoned: Callable[[], bool] = lambda: False) -> Tally:
+    batch = _Batch(job, seeds.start, is_abandoned)
+    if job.is_random:
+        batch.play(len(seeds), job.move_limit)
+    else:
+        for seed in seeds:
+            batch.follow(*_play_with_bots(job, seed, is_abandoned))
+    return batch.tally()
+
+
+def _play_with_bots(job: Job, seed: int, is_abandoned: Callable[[], bool]) -> tuple[list[int], bool]:
+    """The codes of the moves, and whether the game came to a fault."""
+    script: list[int] = []
+    bots = seat_bots(job.seats, seed)
+    try:
+        state = job.game.start(seed)
+    except PlayError:
+        return script, True
+    while state.outcome is None and state.move_count < job.move_limit:
+        if is_abandoned():
+            raise Abandoned
+        seat = state.to_move[0]
+        move = state.parse(bots[seat - 1].choose(state.view(seat)), seat)
+        script.append(move.code)
+        try:
+            state.apply(move, seat)
+        except PlayError:
+            return script, True
+    return script, False
+
+
+class _Batch:
+    def __init__(self, job: Job, first_seed: int, is_abandoned: Callable[[], bool]) -> None:
+        self.job = job
+        self.machine = machine = job.game.machine
+        self.engine = engine = prepare(job)
+        self.is_abandoned = is_abandoned
+        self.play_games = engine["play_games"]
+        self.state = engine.array(machine.initial)
+        self.out = engine.zeros(machine.out_size)
+        self.run = engine.zeros(playouts.PLAYS + len(machine.actions))
+        self.run[playouts.SEED] = first_seed & WORD_MASK
+        self.log = engine.zeros(playouts.RECORDS_SIZE if job.record else 1)
+        self.script = engine.zeros(1)
+        self.fuel = _FIRST_FUEL
+        self.first_seed = first_seed
+        self.games = 0  # all that were handed to the kernel
+        self.done = Tally()
+        self.clear()
+
+    def clear(self) -> None:
+        self.totals = self.engine.zeros(
+            playouts.USES + 3 * (len(self.machine.actions) + len(self.machine.rules))
+        )
+        self.counts = self.engine.zeros(playouts.COUNTS_SIZE)
+        self.run[playouts.LOGGED] = 0
+        self.started = time.perf_counter()
+
+    def play(self, games: int, move_limit: int) -> None:
+        run = self.run
+        run[playouts.GAMES_LEFT], run[playouts.MOVE_LIMIT] = games, move_limit
+        self.games += games
+        while run[playouts.GAMES_LEFT]:
+            if self.is_abandoned():
+                raise Abandoned
+            started = time.perf_counter()
+            arrays = self.state, self.out, run, self.totals, self.counts, self.log, self.script
+            if self.play_games(*arrays, self.fuel):
+                self.empty()
+            elif run[playouts.GAMES_LEFT]:
+                spent = max(time.perf_counter() - started, SLICE_SECONDS / 8)
+                self.fuel = max(1, int(self.fuel * SLICE_SECONDS / spent))
+
+    def follow(self, script: Sequence[int], faulted: bool) -> None:
+        """Counts a game that has been played already."""
+        self.script = self.engine.array(script)
+        self.run[playouts.ENDS_STUCK] = int(faulted)
+        self.play(1, len(script))
+
+    def empty(self) -> None:
+        """Moves what the kernel has counted into the tally."""
+        games = self.games - self.run[playouts.GAMES_LEFT] - self.done.games
+        entries = self.counts[playouts.ENTRIES : playouts.ENTRIES + self.counts[0]]
+        uses = _rows(self.totals[playouts.USES :], 3)
+        records = _rows(
+            self.log[: self.run[playouts.LOGGED]], playouts.RECORD_HEAD + side_count(self.machine)
+        )
+        self.done += Tally(
+            games,
+            spreads_of(_rows(entries, playouts.ENTRY_SIZE)),
+            tuple(self.totals[: playouts.USES]),
+            tuple(Use(Moments(games, total, squares), used) for total, squares, used in uses),
+            tuple(_record(seed, *row) for seed, row in enumerate(records, self.first_seed + self.done.games)),
+            time.perf_counter() - self.started,
+        )
+        self.clear()
+
+    def tally(self) -> Tally:
+        self.empty()
+        return self.done
+
+
+def _rows(cells: Sequence[int], width: int) -> list[tuple[int, ...]]:
+    return list(zip(*[iter(cells)] * width, strict=True))
+
+
+def _record(seed: int, winners: int, ending: int, fault: int, moves: int, *scores: int) -> GameRecord:
+    seats = frozenset(seat + 1 for seat in members([winners]))
+    return GameRecord(seed, seats, ending - 1 if ending else None, bool(fault), moves, scores)

@@ -1,0 +1,81 @@
+"""What to play, in a form that can travel to another process or machine: texts and numbers only."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from functools import lru_cache
+
+from attrs import field, frozen
+
+from rulesrun.runtime.game import Game
+from rulesrun_dsl import load_rulebook, model
+from rulesrun_dsl.loader import locate
+from rulesrun_dsl.readers import BundleReader, Reader, Recorder
+
+MOVE_LIMIT = 100_000
+
+
+@frozen(cache_hash=True)
+class Rules:
+    """A game with all its files, as they were when it was read. `name` is what the user called it."""
+
+    name: str
+    path: str
+    bundle: str = field(repr=False)
+
+    @classmethod
+    def read(cls, name: str, reader: Reader | None = None) -> Rules:
+        recorder, path = Recorder(reader), locate(name, reader)
+        rulebook = load_rulebook(path, recorder)
+        rules = cls(name, path.as_posix(), json.dumps(recorder.bundle()))
+        _slot_of(rules)[:] = [rulebook]
+        return rules
+
+    @property
+    def rulebook(self) -> model.Rulebook:
+        slot = _slot_of(self)
+        if not slot:
+            slot.append(load_rulebook(self.path, BundleReader(json.loads(self.bundle))))
+        return slot[0]
+
+
+@lru_cache(maxsize=4)
+def _slot_of(rules: Rules) -> list[model.Rulebook]:
+    """Where this process keeps the checked rules, which do not travel."""
+    return []
+
+
+@frozen
+class Job:
+    """`seats` has a bot's name for each player, and `options` are as typed.
+
+    With `record`, the tally keeps a record of every game, for comparing two jobs seed by seed.
+    """
+
+    rules: Rules
+    seats: tuple[str, ...]
+    options: tuple[tuple[str, str], ...] = ()
+    engine: str = "auto"
+    move_limit: int = MOVE_LIMIT
+    record: bool = False
+
+    @property
+    def game(self) -> Game:
+        return _game(self.rules, len(self.seats), self.options, self.engine)
+
+    @property
+    def is_random(self) -> bool:
+        return set(self.seats) == {"random"}
+
+    def replay_command(self, seed: int) -> str:
+        words = ["rulesrun", "play", self.rules.name, "--players", str(len(self.seats))]
+        for name, value in self.options:
+            words += ["--set", f"{name}={value}"]
+        seats = self.seats[0] if len(set(self.seats)) == 1 else ",".join(self.seats)
+        return shlex.join([*words, "--seats", seats, "--seed", str(seed)])
+
+
+@lru_cache(maxsize=4)
+def _game(rules: Rules, players: int, options: tuple[tuple[str, str], ...], engine: str) -> Game:
+    return Game(rules.rulebook, players, dict(options), engine)

@@ -1,0 +1,287 @@
+"""Reads a tally as estimates, in the game's own names. The records here are what `--json` prints.
+
+Rates are shares of all games played, so one that is unfinished or faults is won by nobody. Scores,
+length and lead changes are those of the finished games.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from rulesrun.compiler.machine import Machine, Plain
+from rulesrun.playtest.simulation.batches import side_count
+from rulesrun.playtest.simulation.job import Job
+from rulesrun.playtest.simulation.playouts import Measure
+from rulesrun.playtest.simulation.tally import Spread, Tally, Use
+from rulesrun.playtest.statistics import Estimate, Moments, for_each_of, proportion
+from rulesrun_dsl.diagnostics import Diagnostic, Span
+
+_NOBODY_CAN_MOVE = "A player is asked here, but has no legal move."
+
+
+@frozen
+class Quantity:
+    """`histogram` pairs each value with the number of times it came."""
+
+    mean: Estimate
+    deviation: float
+    lowest: int
+    median: int
+    highest: int
+    histogram: tuple[tuple[int, int], ...]
+
+
+@frozen
+class Choices:
+    """`mean` gives every game the same weight. The histogram's last value stands for all greater ones."""
+
+    mean: Estimate
+    forced_share: float
+    histogram: tuple[tuple[int, int], ...]
+
+
+@frozen
+class Usage:
+    """How often an action was played, or a rule ruled a move out."""
+
+    name: str
+    per_game: Estimate
+    share_of_games: Estimate
+
+
+@frozen
+class Ending:
+    reason: str
+    place: str | None
+    has_winner: bool
+    games: int
+    share: Estimate
+    first_seed: int
+
+
+@frozen
+class Trouble:
+    """Games that faulted in one way, or hit the move limit. `replay` is a command for the first of them."""
+
+    title: str
+    message: str
+    place: str | None
+    games: int
+    first_seed: int
+    replay: str
+
+
+@frozen
+class Contrast:
+    """One measure of the same seats, when they play well and when they play at random."""
+
+    smart: Estimate
+    random: Estimate
+    gain: Estimate
+
+
+@frozen
+class Skill:
+    bot: str
+    games: int
+    win_rate: Contrast
+    score: Contrast | None
+
+
+@frozen
+class Side:
+    """A team, or a seat where there are none. `advantage` is its win rate less the others' mean."""
+
+    name: str
+    seats: tuple[int, ...]
+    win_rate: Estimate
+    advantage: Estimate | None
+    score: Quantity | None
+
+
+@frozen
+class Run:
+    options: dict[str, Plain]
+    players: int
+    seats: tuple[str, ...]
+    games: int
+    unfinished: int
+    faulted: int
+    seconds: float
+    engine: str
+    win_rate: tuple[float, ...]
+    win_rate_intervals: tuple[tuple[float, float], ...]
+    sides: tuple[Side, ...]
+    tie_rate: Estimate | None
+    no_winner_rate: Estimate
+    score_spread: Quantity | None
+    length: Quantity | None
+    lead_changes: Quantity | None
+    choices: Choices | None
+    actions: tuple[Usage, ...]
+    rules: tuple[Usage, ...]
+    endings: tuple[Ending, ...]
+    faults: tuple[Trouble, ...]
+    over_move_limit: Trouble | None
+    skill: Skill | None = None
+
+
+def mean_of(measured: Quantity | Choices | None) -> Estimate | None:
+    return measured.mean if measured else None
+
+
+def side_masks(machine: Machine) -> list[int]:
+    """Each side's seats, as bits."""
+    sides = side_count(machine)
+    return [sum(1 << seat for seat in range(side, machine.seats, sides)) for side in range(sides)]
+
+
+def wins(tally: Tally, seats: int) -> int:
+    """The games that any of these seats, given as bits, won."""
+    return sum(games for winners, games in tally[Measure.WINNERS].bins.items() if winners & seats)
+
+
+def has_scores(tally: Tally, sides: int) -> bool:
+    return any(tally[Measure.SCORE + side].moments.squares for side in range(sides))
+
+
+def measure(job: Job, tally: Tally, seconds: float) -> Run:
+    game = job.game
+    machine, masks = game.machine, side_masks(game.machine)
+    by_seat = [proportion(wins(tally, 1 << seat), tally.games) for seat in range(machine.seats)]
+    outcomes = tally[Measure.WINNERS].bins
+    ties = sum(games for winners, games in outcomes.items() if sum(bool(winners & m) for m in masks) > 1)
+    competitive = len(masks) > 1 and not game.rulebook.cooperative
+    scored = competitive and has_scores(tally, len(masks))
+    offered = sorted({action for decision in machine.decisions for action in decision.actions})
+    rule_uses = zip(machine.rules, tally.uses[len(machine.actions) :], strict=True)
+    return Run(
+        options=game.options,
+        players=game.players,
+        seats=job.seats,
+        games=tally.games,
+        unfinished=tally[Measure.UNFINISHED].moments.count,
+        faulted=tally[Measure.FAULT].moments.count,
+        seconds=seconds,
+        engine=game.engine,
+        win_rate=tuple(rate.value for rate in by_seat),
+        win_rate_intervals=tuple((rate.low, rate.high) for rate in by_seat),
+        sides=_sides(machine, tally, competitive),
+        tie_rate=proportion(ties, tally.games) if competitive else None,
+        no_winner_rate=proportion(outcomes[0], tally.games),
+        score_spread=_quantity(tally[Measure.SPREAD]) if scored else None,
+        length=_quantity(tally[Measure.LENGTH]),
+        lead_changes=_quantity(tally[Measure.LEAD_CHANGES]) if scored else None,
+        choices=_choices(tally),
+        actions=tuple(_usage(machine.actions[at].declaration.name, tally.uses[at]) for at in offered),
+        rules=tuple(_usage(rule.name, use) for rule, use in rule_uses),
+        endings=_endings(machine, tally),
+        faults=_faults(job, tally[Measure.FAULT]),
+        over_move_limit=_over_move_limit(job, tally[Measure.UNFINISHED]),
+    )
+
+
+def _sides(machine: Machine, tally: Tally, competitive: bool) -> tuple[Side, ...]:
+    masks = side_masks(machine)
+    scored = has_scores(tally, len(masks))
+    return tuple(
+        Side(
+            f"{'Team' if machine.teams else 'Seat'} {side + 1}",
+            tuple(range(side + 1, machine.seats + 1, len(masks))),
+            proportion(wins(tally, mask), tally.games),
+            _advantage(tally, masks, mask) if competitive else None,
+            _quantity(tally[Measure.SCORE + side]) if scored else None,
+        )
+        for side, mask in enumerate(masks)
+    )
+
+
+def _advantage(tally: Tally, masks: Sequence[int], own: int) -> Estimate:
+    """Taken game by game, as one side's win is another's loss. The intervals hold for all sides at once."""
+    leads = Moments.of_counts(
+        (len(masks) * bool(winners & own) - sum(bool(winners & mask) for mask in masks), games)
+        for winners, games in tally[Measure.WINNERS].bins.items()
+    )
+    # Two imagined games, one won and one lost, keep a short streak from looking certain.
+    imagined = Moments(2, 0, 2 * (len(masks) - 1) ** 2)
+    unit = 1 / (len(masks) - 1)
+    comparisons = len(masks) if len(masks) > 2 else 1
+    wide = (Moments(tally.games, leads.total, leads.squares) + imagined).mean(
+        for_each_of(comparisons), unit=unit
+    )
+    value = leads.total * unit / tally.games
+    return Estimate(value, max(min(wide.low, value), -1.0), min(max(wide.high, value), 1.0))
+
+
+def _quantity(spread: Spread) -> Quantity | None:
+    if not spread.extremes:
+        return None
+    histogram, (lowest, highest) = tuple(sorted(spread.bins.items())), spread.extremes
+    below = 0
+    median = next(value for value, games in histogram if 2 * (below := below + games) >= spread.moments.count)
+    return Quantity(
+        spread.moments.mean(), spread.moments.deviation, lowest, max(median, lowest), highest, histogram
+    )
+
+
+def _choices(tally: Tally) -> Choices | None:
+    if not any(tally.choices):
+        return None
+    histogram = tuple((choices, decisions) for choices, decisions in enumerate(tally.choices) if decisions)
+    mean = tally[Measure.CHOICES].moments.mean(unit=0.01)
+    return Choices(mean, tally.choices[1] / sum(tally.choices), histogram)
+
+
+def _usage(name: str, use: Use) -> Usage:
+    mean = use.times.mean()
+    return Usage(
+        name, Estimate(mean.value, max(mean.low, 0.0), mean.high), proportion(use.games, use.times.count)
+    )
+
+
+def _place(span: Span | None) -> str | None:
+    return None if span is None else str(span)
+
+
+def _endings(machine: Machine, tally: Tally) -> tuple[Ending, ...]:
+    """Steps are pasted in where they are used, so one line may be several of the machine's endings."""
+    spread = tally[Measure.ENDING]
+    games: Counter[tuple[str, str | None, bool]] = Counter()
+    seeds = defaultdict(list)
+    for value, count in sorted(spread.bins.items()):
+        ending = machine.endings[value // 2]
+        key = ending.label, _place(ending.span), bool(value % 2)
+        games[key] += count
+        seeds[key].append(spread.first_seeds[value])
+    return tuple(
+        Ending(*key, count, proportion(count, tally.games), min(seeds[key]))
+        for key, count in games.most_common()
+    )
+
+
+def _faults(job: Job, spread: Spread) -> tuple[Trouble, ...]:
+    machine = job.game.machine
+    games: Counter[tuple[str, str, str | None]] = Counter()
+    seeds = defaultdict(list)
+    for value, count in sorted(spread.bins.items()):
+        if value > 0:
+            fault = machine.faults[value - 1]
+        else:
+            fault = Diagnostic("Nobody can move", _NOBODY_CAN_MOVE, machine.decisions[-1 - value].span)
+        key = fault.title, fault.message, _place(fault.span)
+        games[key] += count
+        seeds[key].append(spread.first_seeds[value])
+    return tuple(
+        Trouble(*key, count, min(seeds[key]), job.replay_command(min(seeds[key])))
+        for key, count in games.most_common()
+    )
+
+
+def _over_move_limit(job: Job, spread: Spread) -> Trouble | None:
+    if not spread.bins:
+        return None
+    seed, message = spread.first_seeds[0], f"The game was still going after {job.move_limit:,} moves."
+    return Trouble("Unfinished", message, None, spread.bins[0], seed, job.replay_command(seed))

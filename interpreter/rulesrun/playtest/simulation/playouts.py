@@ -1,0 +1,223 @@
+"""The kernel that plays whole games and counts what happens in them.
+
+It works on fuel, a unit for each move and each deal, and can stop and go on between any two moves.
+Besides the machine's `s` and `out` it has five arrays:
+
+    run       the work to do and the game in progress
+    totals    how often each number of choices came up, and the use of each action and rule
+    counts    a hash table of how many games gave each value of each measure
+    log       with RECORD, a record of each game
+    script    with SCRIPTED, the moves to make instead of random ones
+"""
+
+# ruff: noqa: F821
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from rulesrun.compiler.ir import WORD_MASK
+from rulesrun.compiler.kernels import Array, apply, begin, chooser, legal, lowest_bit
+from rulesrun.compiler.kernels.chance import below, mix
+from rulesrun.compiler.kernels.picking import nth_move
+from rulesrun.compiler.machine import ACTION_SHIFT, ASKING, ENDING, FAULT, POINT, WINNERS
+from rulesrun_dsl.limits import PLAYERS as MOST_PLAYERS
+
+
+class Measure(IntEnum):
+    """Each game gives one value for some of these. Those from `LENGTH` on are quantities."""
+
+    FAULT = 0  # 1 + the fault's index, or -1 - the index of the decision at which nobody can move
+    UNFINISHED = 1  # 0
+    WINNERS = 2  # the winning seats, as bits
+    ENDING = 3  # twice the ending's index, plus 1 if a seat won
+    LENGTH = 4
+    CHOICES = 5  # the game's mean number of legal moves, in hundredths
+    LEAD_CHANGES = 6
+    SPREAD = 7
+    SCORE = 8  # the first side's; those of the others follow
+
+
+# The layout of `run`.
+SEED = 0
+GAMES_LEFT = 1
+MOVE_LIMIT = 2
+ENDS_STUCK = 3  # whether the script stops short because the game cannot go on
+LOGGED = 4
+IN_PLAY = 5
+MOVES = 6
+CHOICES = 7
+LEADER = 8
+LEAD_CHANGES = 9
+STREAMS = 10  # for each seat, its random bot's
+LAST_SCORES = STREAMS + MOST_PLAYERS
+PLAYS = LAST_SCORES + MOST_PLAYERS  # for each action
+
+# The layout of `totals`.
+MANY_CHOICES = 40  # this count stands for all greater ones too
+USES = MANY_CHOICES + 1  # for each action and then each rule: the sum, the sum of squares, the games
+
+# The layout of `counts`: where the entries end, the slots, and entries of measure, value, games, first seed.
+SLOTS = 4096
+ENTRIES = 1 + SLOTS
+ENTRY_SIZE = 4
+NEARLY_FULL = ENTRY_SIZE * SLOTS // 4
+COUNTS_SIZE = ENTRIES + NEARLY_FULL + ENTRY_SIZE * (Measure.SCORE + MOST_PLAYERS)
+
+# A record is the winners, ending, fault and moves, then each side's score.
+RECORD_HEAD = 4
+RECORDS_SIZE = 8192
+
+SEATS: int
+SIDES: int  # teams if there are any, else seats
+SCORE_AT: int
+SCORE_SIGN: int  # 1 or -1 to make the best score the highest; 0 if nobody leads
+ACTIONS: int
+RULES: int
+RECORD: int
+SCRIPTED: int
+
+
+def play_games(
+    s: Array, out: Array, run: Array, totals: Array, counts: Array, log: Array, script: Array, fuel: int
+) -> int:
+    """Returns 1 if it stopped because `counts` or `log` must be emptied, else 0."""
+    while run[GAMES_LEFT] and fuel > 0:
+        if not run[IN_PLAY]:
+            start_game(s, run)
+            fuel -= 1
+        before = run[MOVES]
+        stuck = play_moves(s, out, run, totals, script, min(before + fuel, run[MOVE_LIMIT]))
+        fuel -= run[MOVES] - before
+        if stuck or s[FAULT] or not s[ASKING] or run[MOVES] == run[MOVE_LIMIT]:
+            fault = s[FAULT] or (-s[POINT] if stuck or run[ENDS_STUCK] else 0)
+            count_uses(out, run, totals)
+            count_result(s, run, counts, fault)
+            if RECORD:
+                record_game(s, run, log, fault)
+            run[IN_PLAY] = 0
+            run[GAMES_LEFT] -= 1
+            run[SEED] = (run[SEED] + 1) & WORD_MASK
+            if counts[0] >= NEARLY_FULL or run[LOGGED] > RECORDS_SIZE - RECORD_HEAD - SIDES:
+                return 1
+    return 0
+
+
+def start_game(s: Array, run: Array) -> None:
+    begin(s, run[SEED])
+    key = mix(run[SEED])
+    for seat in range(SEATS):
+        run[STREAMS + seat] = mix((key + seat + 1) & WORD_MASK)
+    run[IN_PLAY] = 1
+    run[MOVES] = 0
+    run[CHOICES] = 0
+    run[LEADER] = -1
+    if SCORE_SIGN:
+        follow_lead(s, run)
+    run[LEAD_CHANGES] = 0
+
+
+def play_moves(s: Array, out: Array, run: Array, totals: Array, script: Array, last: int) -> int:
+    """Plays until the game stops or has `last` moves. Returns 1 if a player cannot move."""
+    while s[ASKING] and not s[FAULT] and run[MOVES] < last:
+        actor = lowest_bit(s[ASKING])
+        choices = legal(s, actor, out)
+        seat = chooser(s, actor)
+        if s[FAULT] or choices == 0:
+            return 1
+        if SCRIPTED:
+            move = script[run[MOVES]]
+        else:
+            move = nth_move(out, below(run, STREAMS + seat, choices) if choices > 1 else 0)
+        run[MOVES] += 1
+        run[CHOICES] += choices
+        run[PLAYS + (move >> ACTION_SHIFT)] += 1
+        totals[min(choices, MANY_CHOICES)] += 1
+        apply(s, actor, move)
+        if SCORE_SIGN:
+            changed = 0
+            for side in range(SIDES):
+                changed |= s[SCORE_AT + side] ^ run[LAST_SCORES + side]
+            if changed:
+                follow_lead(s, run)
+    return 0
+
+
+def follow_lead(s: Array, run: Array) -> None:
+    """The lead changes when a side is ahead alone, and another was the last time one was."""
+    leader, best = 0, s[SCORE_AT] * SCORE_SIGN
+    run[LAST_SCORES] = s[SCORE_AT]
+    for side in range(1, SIDES):
+        run[LAST_SCORES + side] = s[SCORE_AT + side]
+        score = s[SCORE_AT + side] * SCORE_SIGN
+        if score >= best:
+            leader, best = side if score > best else -1, score
+    if leader >= 0:
+        run[LEAD_CHANGES] += run[LEADER] >= 0 and run[LEADER] != leader
+        run[LEADER] = leader
+
+
+def count_uses(out: Array, run: Array, totals: Array) -> None:
+    for action in range(ACTIONS):
+        add_use(totals, action, run[PLAYS + action])
+        run[PLAYS + action] = 0
+    for rule in range(RULES):
+        add_use(totals, ACTIONS + rule, out[1 + rule])
+        out[1 + rule] = 0
+
+
+def add_use(totals: Array, index: int, times: int) -> None:
+    totals[USES + 3 * index] += times
+    totals[USES + 3 * index + 1] += times * times
+    totals[USES + 3 * index + 2] += times > 0
+
+
+def count_result(s: Array, run: Array, counts: Array, fault: int) -> None:
+    seed, moves = run[SEED], run[MOVES]
+    if moves:
+        count_value(counts, Measure.CHOICES, (200 * run[CHOICES] + moves) // (2 * moves), seed)
+    if fault:
+        count_value(counts, Measure.FAULT, fault, seed)
+    elif s[ASKING]:
+        count_value(counts, Measure.UNFINISHED, 0, seed)
+    else:
+        winners = s[WINNERS] & (1 << SEATS) - 1
+        count_value(counts, Measure.WINNERS, winners, seed)
+        count_value(counts, Measure.ENDING, 2 * (s[ENDING] - 1) + (winners != 0), seed)
+        count_value(counts, Measure.LENGTH, moves, seed)
+        count_value(counts, Measure.LEAD_CHANGES, run[LEAD_CHANGES], seed)
+        lowest, highest = s[SCORE_AT], s[SCORE_AT]
+        for side in range(SIDES):
+            score = s[SCORE_AT + side]
+            count_value(counts, Measure.SCORE + side, score, seed)
+            lowest, highest = min(lowest, score), max(highest, score)
+        count_value(counts, Measure.SPREAD, highest - lowest, seed)
+
+
+def count_value(counts: Array, measure: int, value: int, seed: int) -> None:
+    slot = ((value & 0xFFFFFF) << 8 | measure) * 0x61C88647 >> 20
+    while True:
+        slot &= SLOTS - 1
+        at = counts[1 + slot]
+        if not at:
+            at = ENTRIES + counts[0]
+            counts[0] += ENTRY_SIZE
+            counts[1 + slot] = at
+            counts[at], counts[at + 1], counts[at + 2], counts[at + 3] = measure, value, 1, seed
+            return
+        if counts[at] == measure and counts[at + 1] == value:
+            counts[at + 2] += 1
+            return
+        slot += 1
+
+
+def record_game(s: Array, run: Array, log: Array, fault: int) -> None:
+    at = run[LOGGED]
+    over = not (fault or s[ASKING])
+    log[at] = s[WINNERS] & (1 << SEATS) - 1 if over else 0
+    log[at + 1] = s[ENDING] if over else 0
+    log[at + 2] = fault
+    log[at + 3] = run[MOVES]
+    for side in range(SIDES):
+        log[at + RECORD_HEAD + side] = s[SCORE_AT + side]
+    run[LOGGED] += RECORD_HEAD + SIDES

@@ -1,0 +1,102 @@
+"""Runs the jobs of one `simulate` command, and keeps what it has if it is cut short."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+from attrs import Factory, define, evolve, frozen
+
+from rulesrun.compiler.machine import Plain
+from rulesrun.playtest.simulation.batches import prepare
+from rulesrun.playtest.simulation.job import Job, Rules
+from rulesrun.playtest.simulation.measures import Run, measure
+from rulesrun.playtest.simulation.skill import measure_skill, usual_games
+from rulesrun.playtest.simulation.tally import Tally
+from rulesrun.playtest.simulation.workers import Workers, running_totals
+from rulesrun.runtime.notation import spelled
+from rulesrun_dsl.diagnostics import RulesError
+
+PLAYERS = "players"
+_FEW_GAMES = 1000
+
+Progress = Callable[[str, int, int], None]  # what is being played, the games done, the games in all
+
+
+@frozen
+class Refusal:
+    """A swept value with which the game cannot be set up."""
+
+    value: str
+    reason: str
+
+
+@define
+class Study:
+    """`sweep` is the option that differs between the jobs, or `players`.
+
+    `skill_games` of None stands for the usual number.
+    """
+
+    rules: Rules
+    jobs: Sequence[Job]
+    seeds: range
+    sweep: str | None = None
+    skill_games: int | None = 0
+    runs: list[Run] = Factory(list)
+    refusals: list[Refusal] = Factory(list)
+    complete: bool = False
+
+    def swept_value(self, run: Run) -> Plain:
+        settings: Mapping[str, Plain] = {PLAYERS: run.players, **run.options}
+        return settings[self.sweep or PLAYERS]
+
+    def label(self, run: Run) -> str:
+        return f"{self.sweep} {spelled(self.swept_value(run))}"
+
+    def carry_out(self, workers: Workers, progress: Progress) -> None:
+        errors = []
+        for index, job in enumerate(self.jobs):
+            value = dict(job.options).get(self.sweep or "", str(len(job.seats)))
+            title = f"{self.sweep} {value}" if self.sweep else "Playing"
+            progress(title, index * len(self.seeds), len(self.jobs) * len(self.seeds))
+            try:
+                prepare(job)
+            except RulesError as error:
+                errors.append(error)
+                self.refusals.append(Refusal(value, error.diagnostics[0].message))
+            else:
+                tally = self._play(job, workers, progress, title, index)
+                self._add_skill(job, tally, workers, progress)
+        if errors and not self.runs:
+            raise errors[0]
+        self.complete = True
+
+    def _play(self, job: Job, workers: Workers, progress: Progress, title: str, index: int) -> Tally:
+        tally, started = Tally(), time.perf_counter()
+        try:
+            for tally in running_totals(job, self.seeds, workers):
+                progress(title, index * len(self.seeds) + tally.games, len(self.jobs) * len(self.seeds))
+        finally:
+            if tally.games:
+                self.runs.append(measure(job, tally, time.perf_counter() - started))
+        return tally
+
+    def _add_skill(self, job: Job, tally: Tally, workers: Workers, progress: Progress) -> None:
+        games = usual_games(job, tally) if self.skill_games is None else self.skill_games
+        done = 0
+
+        def play(variation: Job, seeds: range) -> Tally:
+            nonlocal done
+            result = tally if (variation, seeds) == (job, self.seeds) else Tally()
+            if variation.is_random and not job.is_random and games <= _FEW_GAMES:
+                variation = evolve(variation, engine="python")  # quicker than compiling for a few games
+            if not result.games:
+                for result in running_totals(variation, seeds, workers):
+                    progress("Skill against luck", done + result.games, 2 * games)
+            done += len(seeds)
+            return result
+
+        if games:
+            skill = measure_skill(job, range(self.seeds.start, self.seeds.start + games), play)
+            self.runs[-1] = evolve(self.runs[-1], skill=skill)

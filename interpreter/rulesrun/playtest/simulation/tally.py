@@ -1,0 +1,114 @@
+"""What a range of games came to, in a size that does not grow with their number."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import zip_longest
+
+from attrs import Factory, field, frozen
+
+from rulesrun.playtest.simulation.playouts import Measure
+from rulesrun.playtest.statistics import Moments
+
+_BIN_BITS = 12  # larger quantities share a bin with their neighbours
+
+
+@frozen
+class Spread:
+    """How often one measure took each value. Only `bins` and `first_seeds` are ever rounded."""
+
+    moments: Moments = Moments()
+    bins: Counter[int] = Factory(Counter)
+    first_seeds: dict[int, int] = Factory(dict)
+    extremes: tuple[int, ...] = ()  # the lowest and the highest value, if there is any
+
+    @classmethod
+    def of(cls, measure: int, entries: list[tuple[int, int, int]]) -> Spread:
+        """From each value with its number of games and their first seed, in the order of those seeds."""
+        bins: Counter[int] = Counter()
+        first_seeds: dict[int, int] = {}
+        for value, games, seed in entries:
+            dropped = max(value.bit_length() - _BIN_BITS, 0) if measure >= Measure.LENGTH else 0
+            bins[value >> dropped << dropped] += games
+            first_seeds.setdefault(value >> dropped << dropped, seed)
+        moments = Moments.of_counts((value, games) for value, games, _ in entries)
+        return cls(moments, bins, first_seeds, _extremes(value for value, _, _ in entries))
+
+    def __add__(self, later: Spread) -> Spread:
+        return Spread(
+            self.moments + later.moments,
+            self.bins + later.bins,
+            later.first_seeds | self.first_seeds,
+            _extremes(self.extremes + later.extremes),
+        )
+
+
+def _extremes(values: Iterable[int]) -> tuple[int, ...]:
+    ordered = sorted(values)
+    return (ordered[0], ordered[-1]) if ordered else ()
+
+
+@frozen
+class Use:
+    """Of an action or a rule: the times in each game, and the games with any."""
+
+    times: Moments = Moments()
+    games: int = 0
+
+    def __add__(self, other: Use) -> Use:
+        return Use(self.times + other.times, self.games + other.games)
+
+
+@frozen
+class GameRecord:
+    """`winners` are seats from 1, and `scores` go by team if there are teams, else by seat.
+
+    `ending` indexes the machine's endings. It is None if the game faulted or hit the move limit.
+    """
+
+    seed: int
+    winners: frozenset[int]
+    ending: int | None
+    faulted: bool
+    moves: int
+    scores: tuple[int, ...]
+
+
+@frozen
+class Tally:
+    """`choices[n]` is the number of decisions with n legal moves. `uses` has the actions, then the rules.
+
+    `seconds` is the time spent playing, summed over all workers.
+    """
+
+    games: int = 0
+    spreads: dict[int, Spread] = Factory(dict)
+    choices: tuple[int, ...] = ()
+    uses: tuple[Use, ...] = ()
+    records: tuple[GameRecord, ...] = ()
+    seconds: float = field(default=0.0, eq=False)
+
+    def __getitem__(self, measure: int) -> Spread:
+        return self.spreads.get(measure) or Spread()
+
+    def __add__(self, later: Tally) -> Tally:
+        """The other tally must be of later seeds."""
+        if not self.games:
+            return later
+        return Tally(
+            self.games + later.games,
+            {measure: self[measure] + later[measure] for measure in self.spreads | later.spreads},
+            tuple(ours + theirs for ours, theirs in zip_longest(self.choices, later.choices, fillvalue=0)),
+            tuple(ours + theirs for ours, theirs in zip_longest(self.uses, later.uses, fillvalue=Use())),
+            self.records + later.records,
+            self.seconds + later.seconds,
+        )
+
+
+def spreads_of(entries: Iterable[tuple[int, ...]]) -> dict[int, Spread]:
+    """From the kernel's entries of measure, value, games and first seed."""
+    by_measure = defaultdict(list)
+    for measure, value, games, seed in entries:
+        by_measure[measure].append((value, games, seed))
+    return {measure: Spread.of(measure, found) for measure, found in by_measure.items()}
