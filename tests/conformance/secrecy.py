@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
+from itertools import groupby
 
 import attrs
 
@@ -50,7 +51,7 @@ class Oracle:
         if signal == Signal.MOVED:
             piece, source, _, target, _, was_up = values
             face = self.face(zones[source], piece, was_up or sees(self.machine, zones[target], self.viewer))
-            self.entitled.append((signal, face, values[1:]))
+            self.entitled.append((signal, face, values[1:] if face else values[1:4]))
         elif signal in (Signal.FLIPPED, Signal.REVEALED, Signal.ROLLED):
             piece, zone = values[0], zones[values[1]]
             shown = signal == Signal.FLIPPED or zone.kind.is_face_up(array, piece)
@@ -71,6 +72,11 @@ class Oracle:
             self.entitled += self.text if signal == Signal.ANNOUNCED else []
             self.text = []
 
+    def knowledge(self) -> list[tuple]:
+        """Nobody is entitled to the order in which several unseen pieces are handled."""
+        runs = groupby(self.entitled, lambda entry: entry[0] if entry[1] is None else None)
+        return [entry for faceless, run in runs for entry in (sorted(run) if faceless else run)]
+
     def is_among(self, players: int) -> bool:
         seats = range(self.machine.seats) if self.viewer == "spectator" else [self.viewer - 1]
         return all(players >> seat & 1 for seat in seats)
@@ -90,16 +96,17 @@ class Oracle:
     def open_arguments(self, array: list[int], values: tuple[int, ...]) -> Iterator[object]:
         code = values[1]
         yield code >> ACTION_SHIFT
-        for argument, value in zip(
-            self.machine.actions[code >> ACTION_SHIFT].arguments, values[2:], strict=True
+        action = self.machine.actions[code >> ACTION_SHIFT]
+        for parameter, argument, value in zip(
+            action.declaration.parameters, action.arguments, values[2:], strict=True
         ):
             if argument.type.family != "piece" or argument.by_place:
                 yield argument.read(code)
                 continue
             kind = self.machine.kinds[argument.type.name]
-            if argument.zone is None:  # not picked from a zone, but named aloud
+            if parameter.public:
                 self.faces.add((kind.name, kind.face(value).text))
-            yield self.face_where_it_lies(array, kind, value)
+            yield argument.read(code) if parameter.public else self.face_where_it_lies(array, kind, value)
 
 
 def check_faces(seen: tuple[events.Event, ...], oracle: Oracle) -> None:
@@ -153,9 +160,15 @@ def check_other_future(state: State, viewer: Viewer, lots: random.Random, moves:
         texts = [move.text] if move.seat == viewer else [move.text, swapped]
         if not any(_applies(twin, text, move.seat) for text in texts):
             return
-        if original.listener.entitled != twin.listener.entitled:
+        if original.listener.knowledge() != twin.listener.knowledge():
             return
-        _require_same_view(original, twin, viewer, f"after `{move}`, with {' and '.join(faces)} swapped")
+        _require_same_view(
+            original,
+            twin,
+            viewer,
+            f"after `{move}`, with {' and '.join(faces)} swapped",
+            arrays=len(kind.faces) == len(kind.face_of),
+        )
 
 
 def check_sealed_choice(state: State, lots: random.Random) -> None:
@@ -170,15 +183,14 @@ def check_sealed_choice(state: State, lots: random.Random) -> None:
         _require_same_view(*worlds, viewer, f"after seat {state.player} chose in secret")
 
 
-def _require_same_view(state: State, twin: State, viewer: Viewer, when: str) -> None:
+def _require_same_view(state: State, twin: State, viewer: Viewer, when: str, *, arrays: bool = True) -> None:
+    """The masked `arrays` may differ in which copy of a face has come to light, which no table shows."""
     one, other = state.view(viewer), twin.view(viewer)
-    since = max(0, one.event_count - 200)
-    for key, value in one.to_json(events_since=since).items() if one.masked != other.masked else ():
-        if value != other.to_json(events_since=since)[key]:
-            raise Leak(f"`{key}` in the view of {viewer} differs {when}")
-    for part in ("moves", "waiting", "displays", "outcome", "phase", "event_count", "masked"):
+    table = ["masked"] if arrays or one.masked == other.masked else ["zones", "variables", "players"]
+    for part in (*table, "moves", "waiting", "displays", "outcome", "phase", "event_count"):
         if getattr(one, part) != getattr(other, part):
             raise Leak(f"`{part}` in the view of {viewer} differs {when}")
+    since = max(0, one.event_count - 200)
     if one.events_since(since) != other.events_since(since):
         raise Leak(f"`events` in the view of {viewer} differs {when}")
 

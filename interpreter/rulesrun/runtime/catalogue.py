@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
-from types import MappingProxyType
 
 from rulesrun.compiler.machine import Face, Kind, Machine, Plain, Signal
 from rulesrun.runtime.events import Words
@@ -18,7 +18,9 @@ class Catalogue:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.rulebook = machine.rulebook
-        dummies = [self.look(name).label or name.replace("_", " ") for name in self.rulebook.dummies]
+        dummies = [
+            self.look(name).label or name.replace("_", " ").capitalize() for name in self.rulebook.dummies
+        ]
         self.player_names = tuple([f"Player {seat + 1}" for seat in range(machine.seats)] + dummies)
         self._shown: dict[tuple[model.Type, int], Shown] = {}
         self._pieces: dict[tuple[str, int], Piece] = {}
@@ -101,7 +103,6 @@ class Catalogue:
 
     def _describe_face(self, kind: Kind, face: Face) -> Piece:
         types = self.rulebook.kinds[kind.name].attributes
-        words = face.text.split()
         attributes: dict[str, Value] = {}
         marks: list[Shown] = []
         for name, value in face.attributes.items():
@@ -111,13 +112,13 @@ class Catalogue:
                 if mark.value is not None and mark.type != "yes_no" and str(mark.value) in face.text:
                     marks.append(mark)
         look = self.look(kind.name)
-        label = " ".join(self.label(word) for word in words)
+        label = re.sub(r"[^\s+]+", lambda word: self.label(word[0]), face.text)
         short = [(mark.short, mark.short != mark.label) for mark in marks]
         if look.symbol and not any(is_symbol for _, is_symbol in short):
             short.insert(0, (look.symbol, True))
         colour = next((mark.colour for mark in marks if mark.colour), look.colour)
         return Piece(
-            kind.name, face.text, MappingProxyType(attributes), label, _run_on(short) or label, colour
+            kind.name, face.text, attributes, label, _run_on(short) or label, colour, kind.face_of[face.first]
         )
 
 

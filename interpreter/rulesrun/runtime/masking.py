@@ -28,6 +28,7 @@ class Masked:
     chance streams are those of seed 0, and others' sealed moves are 0. Counts of ordered zones stay.
 
     `backs` gives, by zone index, the place (0 in a set) and the tokens of each unseen piece.
+    Visible copies keep their numbers, to which locals may refer; nothing may be read into them.
     `sealed` has the players, from 0, whose waiting moves were blanked.
     """
 

@@ -6,6 +6,7 @@ Sentences about pieces have no subject ("Dealt 5 cards..."), so they fit any zon
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal
@@ -61,7 +62,11 @@ class Narrator:
 
     def lines(self, seen: Iterable[Event]) -> list[Line]:
         """Give it whole steps, such as all the events since the last call."""
-        return [line for run in self._runs(list(seen)) if (line := self._line(run))]
+        lines: list[Line] = []
+        for run in self._runs(list(seen)):
+            if line := self._line(run):
+                lines.append(attrs.evolve(line, minor=True) if lines and _echoes(line, lines[-1]) else line)
+        return lines
 
     def text(self, words: Words) -> str:
         """A `say`, a reason or a display, with the players' names."""
@@ -75,7 +80,7 @@ class Narrator:
 
     def move(self, move: Move) -> str:
         """`hand over pink 9 Ann`: for reading, where `move.text` is for typing."""
-        return " ".join([move.label, *(self._part(part) for part in move.parts if part.text)])
+        return " ".join([_in_sentence(move.label), *(self._part(part) for part in move.parts if part.text)])
 
     def result(self, outcome: Outcome) -> str:
         """Who won."""
@@ -213,43 +218,38 @@ class Narrator:
         if len(shares) > 1:
             total = self._pieces(source, [None] * len(run))
             seen = [f"{self.zone(spot)}: {self._pieces(spot, p)}" for spot, p in shares.items() if any(p)]
-            opening = f"Dealt {total} from {self.zone(source)} to each {self.catalogue.label(target.zone)}"
+            each = _in_sentence(self.catalogue.label(target.zone))
+            opening = f"Dealt {total} from {self.zone(source)} to each {each}"
             return _line("pieces", ". ".join([opening, *map(_capitalised, seen)]))
-        pieces = self._pieces(source, [event.piece for event in run])
+        pieces = self._pieces(target, [event.piece for event in run])
         route = f"from {self.zone(source)} to {self.zone(target)}"
         if (source.zone, source.owner) == (target.zone, target.owner):
             route = f"within {self.zone(source)}"
         tidying = all(
             zones[spot.zone].sight == "public" and not zones[spot.zone].per for spot in (source, target)
         )
-        return _line(
-            "pieces", f"Moved {pieces} {route}", tidying or self.catalogue.look(target.zone).unlisted
+        unlisted_source, unlisted_target = (
+            self.catalogue.look(spot.zone).unlisted for spot in (source, target)
         )
+        minor = tidying or unlisted_target or (unlisted_source and not any(event.piece for event in run))
+        return _line("pieces", f"Moved {pieces} {route}", minor)
 
     def _handled(self, run: list[events.Flipped | events.Revealed | events.Rolled]) -> Line:
-        first = run[0]
-        pieces, zone = self._pieces(first.spot, [event.piece for event in run]), self.zone(first.spot)
-        if self.game.rulebook.zones[first.spot.zone].shape == "grid":
-            zone += f" at {all_of([str(event.spot.place) for event in run])}"
+        first, pieces = run[0], self._where(run)
         if isinstance(first, events.Flipped):
-            return _line("pieces", f"Turned {'up' if first.up else 'down'} {pieces} in {zone}")
+            return _line("pieces", f"Turned {'up' if first.up else 'down'} {pieces}")
         if isinstance(first, events.Rolled):
-            return _line("pieces", f"Rolled {pieces} in {zone}")
+            return _line("pieces", f"Rolled {pieces}")
         to_all = len(first.audience) == self.game.players
         audience = (
             "" if to_all else f" to {all_of([self.names[seat] for seat in first.audience]) or 'nobody'}"
         )
-        return _line("pieces", f"Showed {pieces} in {zone}{audience}")
+        return _line("pieces", f"Showed {pieces}{audience}")
 
     def _changed(self, change: events.Changed) -> Line:
         after, per = change.after, self.game.rulebook.variables[change.variable].per
         if change.spot:
-            place = f" at {change.spot.place}" if change.spot.place else ""
-            holder = (
-                change.piece.label
-                if change.piece
-                else f"{self._pieces(change.spot, [None])} in {self.zone(change.spot)}{place}"
-            )
+            holder = change.piece.label if change.piece else self._where([change])
             label = _capitalised(self.catalogue.label(change.variable))
             return _line("variable", f"{label} on {holder}: {self.value(after)}")
         before = change.before and change.before.value
@@ -264,7 +264,7 @@ class Narrator:
         )
 
     def _owned(self, name: str, per: model.Per | None, owner: object) -> str:
-        label = self.catalogue.label(name)
+        label = _in_sentence(self.catalogue.label(name))
         if per is None:
             return label
         if per.type.family == "player" and isinstance(owner, int):
@@ -274,10 +274,27 @@ class Narrator:
         return f"{label} {self.catalogue.label(str(owner))}"
 
     def _pieces(self, spot: Spot, pieces: Sequence[Piece | None]) -> str:
-        named = [piece.label for piece in pieces if piece]
-        if unseen := len(pieces) - len(named):
-            named.append(counted(unseen, self.catalogue.label(self.game.rulebook.zones[spot.zone].kind)))
+        faces = [piece for piece in pieces if piece]
+        if self.game.rulebook.zones[spot.zone].shape == "set":
+            faces.sort(key=lambda piece: piece.order)
+        runs = [(label, len(list(run))) for label, run in groupby(piece.label for piece in faces)]
+        named = [label if count == 1 else f"{count} × {label}" for label, count in runs]
+        if unseen := len(pieces) - len(faces):
+            named.append(counted(unseen, self._kind(spot)))
         return all_of(named)
+
+    def _kind(self, spot: Spot) -> str:
+        return _in_sentence(self.catalogue.label(self.game.rulebook.zones[spot.zone].kind))
+
+    def _where(self, run: Sequence[events.Flipped | events.Revealed | events.Rolled | events.Changed]) -> str:
+        """The pieces by their faces, or else by their places."""
+        spots = [event.spot for event in run if event.spot]
+        pieces, zone = [event.piece for event in run], self.zone(spots[0])
+        places = f"{'place' if len(spots) == 1 else 'places'} {all_of([str(spot.place) for spot in spots])}"
+        if not any(pieces) and spots[0].place and not isinstance(run[0], events.Rolled):
+            return f"{places} of {zone}"
+        in_grid = self.game.rulebook.zones[spots[0].zone].shape == "grid"
+        return f"{self._pieces(spots[0], pieces)} in {f'{places} of ' if in_grid else ''}{zone}"
 
     def _part(self, part: Part) -> str:
         return self.names[part.value] if part.kind == "player" and isinstance(part.value, int) else part.label
@@ -285,6 +302,17 @@ class Narrator:
 
 def _line(kind: LineKind, text: str, minor: bool = False) -> Line:
     return Line(kind, text, text, minor)
+
+
+def _echoes(line: Line, previous: Line) -> bool:
+    """Whether the rules have just announced these very points in their own words."""
+    points = re.search(r"scores (-?\d+), making", line.text) if line.kind == "score" else None
+    return bool(points and previous.kind == "say" and points[1] in re.findall(r"-?\d+", previous.text))
+
+
+def _in_sentence(label: str) -> str:
+    """A label is often written as a heading. One with further capitals is taken for a name."""
+    return label.lower() if label[1:].islower() else label
 
 
 def _capitalised(text: str) -> str:

@@ -67,14 +67,9 @@ class Notation:
         return attrs.evolve(move, text=_text(move.name, parts), parts=parts, code=-1)
 
     def may_be_secret(self, action: int, index: int) -> bool:
-        """Whether the argument is a face that is picked from a place that someone cannot see."""
-        argument = self.machine.actions[action].arguments[index]
-        zones = self.machine.rulebook.zones
-        return (
-            argument.type.family == "piece"
-            and not argument.by_place
-            and any(zones[source.zone].sight != "public" for source in self._sources[action][index])
-        )
+        """Whether a piece is named by a face that is picked from a place that someone cannot see."""
+        parameter = self.machine.actions[action].declaration.parameters[index]
+        return not parameter.by_place and not parameter.public
 
     def read_arguments(self, arguments: Sequence[Argument], words: Sequence[str]) -> list[int] | None:
         """The values that the words spell. A face may take several words, so this backtracks."""
@@ -160,27 +155,19 @@ class Notation:
         return None
 
     def _zones_in(self, expr: model.Expr) -> Iterator[model.ZoneRef]:
-        """The zones from which the pieces of an expression may come."""
+        """The zones that a parameter's source narrows down."""
         inner: Sequence[model.Expr] = ()
         match expr:
             case model.ZoneRef():
                 yield expr
-            case model.Operation(operator="without" | "index" | "top"):
-                inner = expr.operands[:1]
             case model.Operation():
-                inner = expr.operands
-            case model.ListOf():
-                inner = expr.items
+                inner = expr.operands[:1]
             case model.Question():
-                inner = [selector.source for selector in expr.selectors]
+                inner = [expr.selectors[0].source]
             case model.Cases():
-                inner = [let.value for let in expr.lets] + [case.value for case in expr.cases]
+                inner = [case.value for case in expr.cases]
             case model.Call():
-                inner = (*expr.arguments, self.machine.rulebook.defines[expr.define].value)
-            case model.Member() if expr.owner.type.family == "row":
-                inner = [
-                    row.cells[expr.name] for row in self.machine.rulebook.tables[expr.owner.type.name].rows
-                ]
+                inner = [self.machine.rulebook.defines[expr.define].value]
         for operand in inner:
             yield from self._zones_in(operand)
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from attrs import field, frozen
 
 from rulesrun.compiler.machine import Plain
@@ -21,13 +19,18 @@ class Piece:
 
     kind: str
     text: str
-    attributes: Mapping[str, Value] = field(eq=False, repr=False)
+    _attributes: dict[str, Value] = field(eq=False, repr=False)
     label: str = field(eq=False, repr=False)
     short: str = field(eq=False, repr=False)
     colour: str | None = field(eq=False, repr=False)
+    order: int = field(eq=False, repr=False)  # among the faces of its kind, as declared
+
+    @property
+    def attributes(self) -> dict[str, Value]:
+        return dict(self._attributes)
 
     def __getitem__(self, attribute: str) -> Value:
-        return self.attributes[attribute]
+        return self._attributes[attribute]
 
     def __str__(self) -> str:
         return self.text

@@ -24,9 +24,8 @@ def plain_data(value: object) -> Any:
     if isinstance(value, Mapping):
         return {str(key): plain_data(item) for key, item in value.items()}
     record: Any = type(value)
-    data = {
-        f.name: plain_data(getattr(value, f.name)) for f in attrs.fields(record) if f.name not in _INTERNAL
-    }
+    names = [field.alias for field in attrs.fields(record) if field.name not in _INTERNAL]
+    data = {name: plain_data(getattr(value, name)) for name in names}
     if isinstance(value, Event):
         return {"event": re.sub(r"(?<=.)([A-Z])", r"_\1", record.__name__).lower(), **data}
     return data

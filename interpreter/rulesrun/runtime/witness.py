@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from rulesrun.compiler.machine import ACTION_SHIFT, Signal, members
@@ -11,6 +10,7 @@ from rulesrun.runtime import events
 from rulesrun.runtime.catalogue import Note
 from rulesrun.runtime.events import Event, Outcome, Words
 from rulesrun.runtime.moves import Move
+from rulesrun.runtime.ordering import discreet_order
 from rulesrun.runtime.pieces import Piece
 from rulesrun.runtime.sight import NOWHERE, REFEREE
 
@@ -28,12 +28,12 @@ class Witness:
         self.machine = game.machine
         self.catalogue = game.catalogue
         self.eye = eye
-        self.notes = notes
+        self.notes = discreet_order(self.machine, notes, self._sees_face)
         self.choosers = choosers
         self.depth = 0
 
     def events(self, outcome: Outcome | None) -> list[Event]:
-        return list(self._in_telling_order(list(self._events(outcome))))
+        return list(self._events(outcome))
 
     def sees(self, zone: int, face_up: int = False) -> bool:
         return bool(face_up or self.game.audiences[zone] & self.eye)
@@ -43,7 +43,7 @@ class Witness:
         for at, (signal, values) in enumerate(self.notes):
             match signal:
                 case Signal.MOVED:
-                    yield self._moved(*values)
+                    yield self._moved(self._sees_face(signal, values), *values[:-1])
                 case Signal.MOVE_BEGUN:
                     yield events.MoveMade(self._move(at, values), in_move=self.depth > 0)
                     self.depth += 1
@@ -63,27 +63,19 @@ class Witness:
                 case Signal.FLIPPED:
                     yield self._flipped(*values)
                 case Signal.REVEALED:
-                    yield self._revealed(*values)
+                    yield self._revealed(self._sees_face(signal, values), *values[:-1])
                 case Signal.ROLLED:
-                    yield self._rolled(*values)
+                    yield self._rolled(self._sees_face(signal, values), *values[:-1])
                 case Signal.ENDED if outcome:
                     yield events.Ended(outcome)
 
-    def _in_telling_order(self, found: list[Event]) -> Iterator[Event]:
-        """Pieces leave a set in order of face. Between two sets nobody can see that order, and a seen
-        piece's position among unseen ones would betray how they rank, so the seen ones go first.
-        """
-
-        def route(event: Event) -> object:
-            if isinstance(event, events.Moved) and event.source.place is None and event.target.place is None:
-                return event.source, event.target
-            return None
-
-        for between_sets, run in groupby(found, route):
-            if between_sets:
-                yield from sorted(run, key=lambda e: isinstance(e, events.Moved) and e.piece is None)
-            else:
-                yield from run
+    def _sees_face(self, signal: int, values: tuple[int, ...]) -> bool:
+        """Of the piece that was moved, revealed or rolled. Each such note ends with its face-up state."""
+        if self.sees(values[1], values[-1]):
+            return True
+        if signal == Signal.MOVED:
+            return self.sees(values[3])
+        return signal == Signal.REVEALED and self._is_among(values[3])
 
     def _face(self, zone: int, piece: int, seen: bool) -> Piece | None:
         return self.catalogue.piece(self.machine.zones[zone].kind, piece) if seen else None
@@ -91,10 +83,8 @@ class Witness:
     def _is_memory(self, zone: int) -> bool:
         return self.machine.zones[zone].declaration.memory and self.eye != REFEREE
 
-    def _moved(self, piece: int, source: int, left: int, target: int, entered: int, was_up: int) -> Event:
-        stays_seen = self.sees(target)
-        seen = stays_seen or self.sees(source, was_up)
-        fleeting = seen and self._is_memory(target if stays_seen or self._is_memory(target) else source)
+    def _moved(self, seen: bool, piece: int, source: int, left: int, target: int, entered: int) -> Event:
+        fleeting = seen and (self._is_memory(target) or (self._is_memory(source) and not self.sees(target)))
         spots = self.catalogue.spot(source, left), self.catalogue.spot(target, entered)
         return events.Moved(
             self._face(source, piece, seen), *spots, in_move=self.depth > 0, fleeting=fleeting
@@ -112,8 +102,7 @@ class Witness:
         fleeting = seen and self._is_memory(zone)
         return events.Flipped(face, spot, bool(up), in_move=self.depth > 0, fleeting=fleeting)
 
-    def _revealed(self, piece: int, zone: int, place: int, players: int, face_up: int) -> Event:
-        seen = self.sees(zone, face_up) or self._is_among(players)
+    def _revealed(self, seen: bool, piece: int, zone: int, place: int, players: int) -> Event:
         face, spot = self._face(zone, piece, seen), self.catalogue.spot(zone, place)
         audience = tuple(player + 1 for player in members([players]) if player < self.machine.seats)
         fleeting = seen and self._is_memory(zone)
@@ -123,8 +112,7 @@ class Witness:
         seats = (1 << self.machine.seats) - 1
         return bool(players & seats & self.eye) or (players & seats == seats and self.machine.seats > 1)
 
-    def _rolled(self, piece: int, zone: int, place: int, face_up: int) -> Event:
-        seen = self.sees(zone, face_up)
+    def _rolled(self, seen: bool, piece: int, zone: int, place: int) -> Event:
         face, spot = self._face(zone, piece, seen), self.catalogue.spot(zone, place)
         return events.Rolled(face, spot, in_move=self.depth > 0, fleeting=seen and self._is_memory(zone))
 
