@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 
 import click
@@ -50,6 +51,21 @@ def command(
 
     rulebook, players = load_rulebook(file), shared.players_for(players, seats)
     screen, manner = Screen(scrolling=trace), Manner(pause, trace)
+    if campaign:
+        from rulesrun.cli.campaigning import play_campaign, usual_logbook
+        from rulesrun.runtime.campaign import Campaign
+        from rulesrun.runtime.settings import player_count
+
+        if trace:
+            raise click.UsageError("--trace follows a single game. Leave out --campaign.")
+        given = {"--players": players, "--seats": ",".join(seats), "--save": save}
+        flags = [word for flag, value in given.items() if value for word in (flag, str(value))]
+        count = player_count(rulebook, players)
+        path = save or usual_logbook(rulebook.title, count, seating(seats, count, screen))
+        opened = Campaign(rulebook, players if save else count, options, path=path, seed=seed, engine=engine)
+        way_back = shlex.join(["rulesrun", file, "--campaign", *flags])
+        play_campaign(opened, seating(seats, opened.players, screen), screen, manner, way_back)
+        return
     game = Game(rulebook, players, options, engine, trace=trace)
     seats = seating(seats, game.players, screen)
     keeper = SaveFile(save, seats) if save else automatic_save(game.title, seats) if HUMAN in seats else None

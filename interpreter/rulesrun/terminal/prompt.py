@@ -81,7 +81,7 @@ class Prompt:
 
     def _choice(self, typed: str) -> Move | Menu:
         if typed:
-            return read_choice(typed, self.menu, self.state, self.seat)
+            return read_choice(typed, self.menu, self.state, self.seat, _COMMANDS)
         if self.menu is not self.all_moves:
             return self.all_moves
         if self.menu.decline or len(self.menu.moves) == 1:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rulesrun.runtime.errors import IllegalAction
 from rulesrun.runtime.moves import Move
@@ -10,10 +10,14 @@ from rulesrun.runtime.notation import simplified, whole_number
 from rulesrun.runtime.state import State
 from rulesrun.terminal.matching import Fit, Wording, best_fits, wording, words
 from rulesrun.terminal.menu import Menu, narrowed
+from rulesrun_dsl.spelling import did_you_mean
+
+_LONGEST_QUOTE = 40
+_LONGEST_REASON = 120
 
 
-def read_choice(typed: str, menu: Menu, state: State, seat: int) -> Move | Menu:
-    """Raises IllegalAction with a sentence for the player."""
+def read_choice(typed: str, menu: Menu, state: State, seat: int, commands: Iterable[str] = ()) -> Move | Menu:
+    """Raises IllegalAction with a sentence for the player, which may suggest one of the `commands`."""
     typed = simplified(typed)
     number = whole_number(typed)
     if number is not None and (entry := menu.entry(number)):
@@ -30,11 +34,19 @@ def read_choice(typed: str, menu: Menu, state: State, seat: int) -> Move | Menu:
     if moves := [menu.moves[index] for index in found if index < len(allowed)]:
         return _move_or_menu(moves)
     meant = [forbidden[index - len(allowed)].text for index in found]
-    if meant and (fit >= Fit.WHOLE or len(meant) == 1):
-        return _parsed(meant, state, seat)
-    if meant:
-        raise IllegalAction(typed, f"None of your moves fits `{typed}`.")
-    return _parsed([_with_action(typed, menu)], state, seat)
+    if len(meant) > 1 and fit < Fit.WHOLE:
+        meant = []
+    try:
+        return _parsed(meant or [_with_action(typed, menu)], state, seat)
+    except IllegalAction as refusal:
+        names_action = typed.partition(" ")[0] in state.game.notation.action_named
+        if refusal.rule or (names_action and len(refusal.sentence) < _LONGEST_REASON):
+            raise
+    # The runtime would go on to list the moves, which stand just above.
+    texts = [*commands, *(move.text for move in menu.moves)]
+    hint = None if meant or any(map(str.isdigit, typed)) else did_you_mean(typed, texts) or "Try help."
+    quoted = meant[0] if meant else typed[:_LONGEST_QUOTE]
+    raise IllegalAction(typed, f"`{quoted}` is not one of your choices. {hint or ''}".strip())
 
 
 def _move_or_menu(moves: Sequence[Move]) -> Move | Menu:

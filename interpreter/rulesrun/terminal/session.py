@@ -6,7 +6,7 @@ last took it. Everything drawn comes from that viewer's view and events.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 
 from attrs import frozen
@@ -15,6 +15,8 @@ from rich.text import Text
 from rulesrun import bots
 from rulesrun.runtime.errors import SaveError
 from rulesrun.runtime.moves import Move
+from rulesrun.runtime.narration import Line
+from rulesrun.runtime.pieces import Piece, Spot
 from rulesrun.runtime.sight import Viewer
 from rulesrun.runtime.state import State
 from rulesrun.terminal.advice import advice
@@ -128,41 +130,32 @@ class Session:
 
     def _make(self, choice: Move | str, seat: int) -> None:
         before = self.state.clone()
-        move = self.state.apply(choice, seat)
+        self.state.apply(choice, seat)
         self.keep()
         if not self.live:
             self.teller.step(before, self.state)
             return
         if seat in self.bots:
             self.viewer = self.audience
-        if not self._show_glimpses(before) and seat in self.bots and move.name != DECLINE:
+        news = self.stage.story.between(before, self.state, self.viewer)
+        if faces := glimpses(before, self.state, self.viewer):
+            self._hold(before, faces, news)
+        elif news and self.state.player in self.bots and self.manner.pause:
             self.stage.show(self.state, self.viewer, [])
-            if self.state.player in self.bots or self.state.outcome:
-                self.screen.wait(self.manner.pause)
-        elif self.state.player in self.bots and move.name != DECLINE:
-            self.stage.show(self.state, self.viewer, [])
-            self.screen.wait(self.manner.pause / 2)
+            self.screen.wait(self.manner.pause)
 
-    def _show_glimpses(self, before: State) -> bool:
-        """Holds the table as it was for that moment. Afterwards the faces are nowhere on the screen."""
-        faces = glimpses(before, self.state, self.viewer)
-        if not faces:
-            return False
-        story = self.stage.story
-        lines = story.between(before, self.state, self.viewer)
-        caption = [
-            row
-            for line in lines
-            if line.fleeting
-            for row in self.screen.wrap(story.styled(line, fleeting=True))
-        ]
-        self.stage.show(before, self.viewer, caption, faces)
+    def _hold(self, before: State, faces: Mapping[Spot, Piece], news: Sequence[Line]) -> None:
+        """Shows the table as it was for that moment. Afterwards the faces are nowhere on the screen."""
+        told = (self.stage.story.styled(line, fleeting=True) for line in news if line.fleeting)
+        caption = [row for line in told for row in self.screen.wrap(line)]
         if self.manner.pause:
-            self.screen.write([Text("Look closely. Enter goes on sooner.", "dim")])
+            self.stage.show(
+                before, self.viewer, [*caption, Text("Look closely. Enter goes on.", "dim")], faces
+            )
             self.screen.wait(self.manner.pause * _GLIMPSE_PAUSES)
         else:
+            self.stage.show(before, self.viewer, caption, faces)
             self.screen.read("Look closely, then press Enter> ")
-        return True
 
     def _ask(self, seat: int) -> Move | str:
         if self.viewer != seat and self._has_secrets(seat):

@@ -17,6 +17,7 @@ from rulesrun.terminal.looks import Looks
 
 _STYLES = {"say": "italic", "score": "bold"}
 _MOVES_RECALLED = 30
+_MOST_SPELLED_OUT = 2
 _FIRST_TO_GO = (("variable",), ("move", "pieces", "announcement", "score"), ("say",))
 
 
@@ -65,8 +66,10 @@ class Story:
         if not self.looks.screen.is_terminal:
             return Text(sentence)
         text = Text(style=style)
-        for index, stretch in enumerate(self._face_names.split(sentence)):
-            text.append(self.looks.spelled_out(self._faces[stretch]) if index % 2 else stretch)
+        stretches = self._face_names.split(sentence)
+        face = self.looks.spelled_out if len(stretches) // 2 <= _MOST_SPELLED_OUT else self.looks.piece
+        for index, stretch in enumerate(stretches):
+            text.append(face(self._faces[stretch]) if index % 2 else stretch)
         return text
 
     def wrapped(self, line: Line) -> Block:

@@ -231,7 +231,7 @@ class TablePicture:
                 continue
             items = self._tiles(first)
             if first.shape == "stack" and len(items) > 1:
-                items[0] = Text.assemble(items[0], (" on", "dim"))
+                items[0] = Text.assemble(items[0], (" (top) ", "dim"))
             most = (self.width - room) * (1 if first.shape == "stack" else 2)
             lines += layout.flow(self._shortened(items, most, self._is_pile(first)), self.width, lead=lead)
         return lines

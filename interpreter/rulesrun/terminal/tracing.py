@@ -50,7 +50,9 @@ class Tracer:
     def _by_statement(self, state: State) -> list[tuple[Span | None, list[Note]]]:
         stretches: list[tuple[Span | None, list[Note]]] = [(None, [])]
         for signal, values in state.position.notes:
-            if signal != Signal.REACHED:
+            if signal in (Signal.PHASE, Signal.MOVE_BEGUN):
+                stretches.append((None, [(signal, values)]))
+            elif signal != Signal.REACHED:
                 stretches[-1][1].append((signal, values))
             elif (span := state.game.machine.spans[values[0]]) in self.statements:
                 stretches.append((span, []))
