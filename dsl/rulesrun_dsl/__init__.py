@@ -19,12 +19,14 @@ if TYPE_CHECKING:
 __all__ = ["Diagnostic", "RulesError", "load_rulebook", "rulebook_from_text"]
 
 
-def load_rulebook(game: str | os.PathLike[str], reader: Reader | None = None) -> Rulebook:
-    """Read and check a game, given its path or the name of a shipped one."""
+def load_rulebook(
+    game: str | os.PathLike[str], reader: Reader | None = None, *, examples: bool = True
+) -> Rulebook:
+    """Read and check a game, given its path or the name of a shipped one. See `loader.load_draft`."""
     from rulesrun_dsl.checker import check
     from rulesrun_dsl.loader import load_draft
 
-    return check(load_draft(game, reader))
+    return check(load_draft(game, reader, examples=examples))
 
 
 def rulebook_from_text(text: str, name: str = "game.rules", reader: Reader | None = None) -> Rulebook:

@@ -41,4 +41,16 @@ RANGE = 10_000
 PLAYERS = 16
 
 ERRORS = 50
-"""How many syntax errors of one file are reported."""
+"""How many errors are reported at a time."""
+
+DEPTH = 200
+"""How deep formulas and blocks may nest, counted through every definition and step they use."""
+
+LOCALS = 200
+"""How many parameters, `let`s and loop names may be in force on one line."""
+
+PARAMETERS = 5
+"""How many choices one action may hold."""
+
+CHECKING_WORK = 400_000
+"""How many expressions, statements and table cells the checker looks at, each use counted."""

@@ -31,12 +31,17 @@ def locate(game: str | os.PathLike[str], reader: Reader | None = None) -> Path:
     return path
 
 
-def load_draft(game: str | os.PathLike[str], reader: Reader | None = None) -> syntax.Draft:
-    """Read a game by path or shipped name, with its bases, its libraries and the examples beside it."""
+def load_draft(
+    game: str | os.PathLike[str], reader: Reader | None = None, *, examples: bool = True
+) -> syntax.Draft:
+    """Read a game by path or shipped name, with its bases, its libraries and the examples beside it.
+
+    Playing needs no examples. Without them a game starts sooner, and a slip in their file does not stop it.
+    """
     loader = _Loader(reader or Reader())
     path = locate(game, reader)
     loader.add(path, loader.read(path, None))
-    return loader.draft(path.with_suffix(".examples") if path.suffix == ".rules" else None)
+    return loader.draft(path.with_suffix(".examples") if examples and path.suffix == ".rules" else None)
 
 
 def draft_from_text(text: str, name: str = "game.rules", reader: Reader | None = None) -> syntax.Draft:

@@ -6,14 +6,29 @@ differ in nothing but layout and comments.
 
 from __future__ import annotations
 
-from attrs import field, frozen
+from attrs import field, fields, frozen
 
 from rulesrun_dsl.diagnostics import Source, Span
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Node:
-    span: Span = field(eq=False, repr=False, kw_only=True)
+    """All nodes share these methods. Generating them for each class would double the import time."""
+
+    span: Span = field(eq=False, kw_only=True)
+
+    def _parts(self) -> tuple[object, ...]:
+        return tuple(getattr(self, part.name) for part in fields(type(self)) if part.eq)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._parts() == other._parts()
+
+    def __hash__(self) -> int:
+        return hash((type(self), self._parts()))
+
+    def __repr__(self) -> str:
+        parts = (f"{part.name}={getattr(self, part.name)!r}" for part in fields(type(self)) if part.eq)
+        return f"{type(self).__name__}({', '.join(parts)})"
 
 
 # ---- Expressions
@@ -23,41 +38,41 @@ class Expr(Node):
     __slots__ = ()
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Name(Expr):
     """Any bare word, `you`, `yes`, `no` and `none` included."""
 
     text: str
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Number(Expr):
     value: int
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Quoted(Expr):
     """A text or a quoted label. Each `{hole}` is an expression among the parts."""
 
     parts: tuple[str | Expr, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Every(Expr):
     name: Name
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Chose(Expr):
     action: Name
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class PieceName(Expr):
     words: tuple[Name | Number, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Field(Expr):
     """`p.hand`, `hand of p` and `your hand` alike."""
 
@@ -65,38 +80,38 @@ class Field(Expr):
     name: Name
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Index(Expr):
     source: Expr
     index: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Call(Expr):
     name: Name
     arguments: tuple[Expr, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Selector(Node):
     name: Name
     source: Expr
     where: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Question(Expr):
     name: Name
     selectors: tuple[Selector, ...]
     by: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class ListOf(Expr):
     items: tuple[Expr, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Unary(Expr):
     """One of `not`, `-`, `announced` and `empty`. `a is not b` is `not` around `a is b`."""
 
@@ -104,7 +119,7 @@ class Unary(Expr):
     operand: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Binary(Expr):
     """One of `or and < <= > >= is in matches .. + - * / mod`."""
 
@@ -123,13 +138,13 @@ class Statement(Node):
 Block = tuple[Statement, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Let(Statement):
     name: Name
     value: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Assign(Statement):
     """`x = v`, `add v to x` or `subtract v from x`: the operator is `=`, `+` or `-`."""
 
@@ -138,19 +153,19 @@ class Assign(Statement):
     value: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Ask(Statement):
     who: Expr
     at_once: bool
     actions: tuple[Name, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Do(Statement):
     step: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class End(Statement):
     """Leaves the named step, phase or action. Only `end game` may give a reason."""
 
@@ -158,14 +173,14 @@ class End(Statement):
     reason: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Move(Statement):
     pieces: Expr
     destination: Expr
     under: bool
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Deal(Statement):
     """No count deals everything. With `each`, the destination is a zone's bare name."""
 
@@ -176,7 +191,7 @@ class Deal(Statement):
     starting_with: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Handle(Statement):
     """The verb is `shuffle`, `roll`, `flip up` or `flip down`."""
 
@@ -184,37 +199,37 @@ class Handle(Statement):
     pieces: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Reveal(Statement):
     pieces: Expr
     audience: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Say(Statement):
     text: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Finish(Statement):
     who: Expr
     wins: bool
     reason: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class RunGame(Statement):
     options: tuple[tuple[Name, Expr], ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class If(Statement):
     condition: Expr
     then: Block
     otherwise: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Repeat(Statement):
     """`until c` is stored as `while not c`."""
 
@@ -223,13 +238,13 @@ class Repeat(Statement):
     body: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class ForEach(Statement):
     selector: Selector
     body: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Turns(Statement):
     """`each player` goes round once; `turns` goes on while its condition holds."""
 
@@ -243,7 +258,7 @@ class Turns(Statement):
 # ---- Parts of declarations
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class TypeName(Node):
     """`suit`, or with `many`, `set of suit` and `list of suit`."""
 
@@ -251,24 +266,24 @@ class TypeName(Node):
     many: bool
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class RangeType(Node):
     low: int
     high: int
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Parameter(Node):
     name: Name
     type: TypeName
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Cell(Node):
     items: tuple[Expr, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Row(Node):
     """A table row in either layout, as its cells by column; a blank cell has no items.
 
@@ -279,14 +294,14 @@ class Row(Node):
     title: str | None = None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Column(Node):
     name: Name
     type: TypeName | None
     default: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Case(Node):
     """`value if condition`; the last case of a definition has no condition."""
 
@@ -294,20 +309,20 @@ class Case(Node):
     condition: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Subject(Node):
     action: Name
     parameters: tuple[Name, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Demand(Node):
     if_able: bool
     when: Expr | None
     condition: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Hook(Node):
     """`before NAME:` or `after NAME:`. `after step NAME:` gives the kind too."""
 
@@ -320,7 +335,7 @@ class Hook(Node):
 # ---- Declarations
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Declaration(Node):
     """Anything a variant can name. A setting's name is its keyword.
 
@@ -331,13 +346,13 @@ class Declaration(Node):
     original: Declaration | None = field(default=None, kw_only=True)
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Players(Declaration):
     counts: tuple[int, ...]
     usually: int | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Setting(Declaration):
     """`about TEXT`, `cooperative`, `teams N`, `progress PERCENT`, or `scoring`.
 
@@ -347,44 +362,44 @@ class Setting(Declaration):
     value: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Dummy(Declaration):
     played_by: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Option(Declaration):
     type: TypeName | RangeType | None
     default: Expr | None
     description: str
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Require(Declaration):
     sentence: str
     condition: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Values(Declaration):
     labels: tuple[Expr, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Piece(Declaration):
     """Each `extend piece` adds one more group of rows."""
 
     groups: tuple[tuple[Selector | None, tuple[Row, ...]], ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Dice(Declaration):
     count: Expr
     attribute: Name
     sides: Cell
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Zone(Declaration):
     """The shape is `set`, `row`, `stack` or `grid`; the sight `public`, `hidden`, `owner` or `others`."""
 
@@ -398,14 +413,14 @@ class Zone(Declaration):
     at_most: Expr | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Variable(Declaration):
     type: TypeName | None
     initial: Expr | None
     per: TypeName | RangeType | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Table(Declaration):
     """A row's first cell is its key."""
 
@@ -413,21 +428,21 @@ class Table(Declaration):
     rows: tuple[Row, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Look(Declaration):
     """One name's look; `look a, b: ...` gives one each. A property such as `unlisted` has no text."""
 
     properties: tuple[tuple[Name, str | None], ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Define(Declaration):
     parameters: tuple[Parameter, ...]
     lets: tuple[Let, ...]
     cases: tuple[Case, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Rule(Declaration):
     subjects: tuple[Subject, ...]
     sentence: str
@@ -435,7 +450,7 @@ class Rule(Declaration):
     demands: tuple[Demand, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Routine(Declaration):
     """A declaration with statements. Applying the overlays fills `hooks`, in file order."""
 
@@ -443,25 +458,25 @@ class Routine(Declaration):
     hooks: tuple[Hook, ...] = field(default=(), kw_only=True)
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Action(Routine):
     parameters: tuple[Selector, ...]
     description: str
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Step(Routine):
     parameters: tuple[Parameter, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Phase(Routine):
     condition: Expr | None
     before: Name | None
     after: Name | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Campaign(Routine):
     variables: tuple[Variable, ...]
 
@@ -469,7 +484,7 @@ class Campaign(Routine):
 # ---- Examples
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Given(Node):
     """`given hand of 1: pink 9, blue 2`."""
 
@@ -477,7 +492,7 @@ class Given(Node):
     pieces: tuple[Expr, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Attempt(Node):
     """One move of an example, as typed. The mode is `does`, `can` or `cannot`."""
 
@@ -487,26 +502,26 @@ class Attempt(Node):
     because: Name | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Expect(Node):
     condition: Expr
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class ExpectEnding(Node):
     """`expect ending "part of the reason"`."""
 
     text: str
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Arrange(Node):
     """`arrange:` over statements that set up a position at the current decision."""
 
     body: Block
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Example(Node):
     title: str
     settings: tuple[tuple[Name, Expr], ...]
@@ -516,17 +531,17 @@ class Example(Node):
 # ---- Edits and files
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Replace(Node):
     declaration: Declaration
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Extend(Node):
     declaration: Table | Piece | Values
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Remove(Node):
     """`remove rule follow_suit`; a setting is removed by its keyword alone, which is then both."""
 
@@ -534,7 +549,7 @@ class Remove(Node):
     name: Name
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class RemoveRows(Node):
     """`remove row 16, 17 from missions`."""
 
@@ -542,12 +557,12 @@ class RemoveRows(Node):
     table: Name
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class RemovePieces(Node):
     selector: Selector
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Use(Node):
     """A shipped library by name, or a library file by quoted path."""
 
@@ -555,7 +570,7 @@ class Use(Node):
     is_path: bool
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Needs(Node):
     """`needs card with suit, rank`, `needs trump: suit` or `needs hand: set of card per player`."""
 
@@ -565,7 +580,7 @@ class Needs(Node):
     per: TypeName | RangeType | None
 
 
-@frozen
+@frozen(eq=False, repr=False)
 class Heading(Node):
     """The kind is `game`, `library` or `variant`; only a variant has a base."""
 

@@ -1,5 +1,6 @@
 """Past a limit, a file is refused with a diagnostic, at little cost."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 
 from rulesrun_dsl import RulesError, limits
 from rulesrun_dsl.loader import draft_from_text, load_draft
+from rulesrun_dsl.parser.lexer import RESERVED
 
 DEEP = limits.NESTING + 1
 TOO_MUCH = {
@@ -95,3 +97,12 @@ def test_too_many_files(tmp_path, monkeypatch, snapshot):
             'game "G"\n' + "".join(f'use "{number}.rules"\n' for number in range(limits.FILES + 5))
         )
     assert str(raised.value) == snapshot
+
+
+def test_the_manual_states_the_limits_and_the_reserved_words():
+    page = (Path(__file__).parents[2] / "docs" / "rules-files.md").read_text(encoding="utf-8")
+    names = "FILE_BYTES TOTAL_CHARACTERS FILES VARIANT_DEPTH REPLACEMENTS EXTENSIONS NESTING LINE_TOKENS"
+    names += " HOLE_TOKENS NAME_LENGTH NUMBER RANGE PLAYERS ERRORS"
+    expected = [f"{getattr(limits, name):,}" for name in names.split()]
+    assert re.findall(r"\| ([\d,]+) \|$", page, re.MULTILINE)[: len(expected)] == expected
+    assert " ".join(sorted(RESERVED)) in page

@@ -177,6 +177,11 @@ def test_examples_come_from_the_topmost_file_and_its_sidecar():
     ]
 
 
+def test_playing_can_leave_the_sidecar_unread():
+    write("base.examples", "this is never read")
+    assert [file.source.name for file in load_draft("base.rules", examples=False).files] == ["base.rules"]
+
+
 def test_shipped_games_are_found_by_name_unless_a_file_has_that_name():
     assert (
         load_draft(write("mine.rules", 'variant "Mine" of "stargaze"')).files[0].source.name
