@@ -7,10 +7,11 @@ and ends in the same state.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from rulesrun.compiler import bitsets, ir, places, sets
 from rulesrun.compiler.code import WATCH, load
-from rulesrun.compiler.fold import binary, negate, unary
+from rulesrun.compiler.fold import binary, both, negate, unary
 from rulesrun.compiler.kernels.zones import GRID, SET, UNDER
 from rulesrun.compiler.machine import Kind, Signal, Variable
 from rulesrun.compiler.operations import bits, successor
@@ -25,20 +26,55 @@ _STEPS_A_PIECE = 20  # a signal costs far more than a test, and the budget must 
 
 
 def move(scope: Scope, statement: model.Move) -> None:
-    code, span = scope.code, statement.span
     pieces = scope.keep(scope.many(statement.pieces))
     target = _kept(scope, places.home(scope, statement.destination))
     place = scope.keep(scope.one(statement.place)) if statement.place else None
-    kind = target.like.kind
+
+    def move_these(these: Many) -> None:
+        _move(scope, these, target, statement.span, place, statement.under)
+
+    if isinstance(pieces, Bits) and pieces.home is None and target.shape != SET:
+        _zone_by_zone(scope, pieces, target, statement.span, move_these)
+    else:
+        move_these(pieces)
+
+
+def _zone_by_zone(
+    scope: Scope, pieces: Bits, target: Home, span: Span, visit: Callable[[Bits], object]
+) -> None:
+    """In the order of their faces, the way that hidden hands interleave would tell who held what."""
+    is_all = pieces.words == bitsets.of(range(pieces.size), pieces.size)
+
+    def visit_zone(zones: range, n: One) -> None:
+        home = places.nth_home(scope, zones, n.code)
+        held = scope.keep(sets.contents(home))
+        here = held if is_all else scope.keep(held.part(bitsets.common(held.words, pieces.words)))
+        elsewhere = binary("!=", home.index, target.index)
+        scope.code.branch(both(elsewhere, bitsets.occupied(here.words)), lambda: visit(here))
+
+    for zones in scope.unit.zones_named.values():
+        if zones[0] in target.like.kind.zones:
+            _each_of(scope, zones, span, partial(visit_zone, zones))
+
+
+def _each_of(scope: Scope, zones: range, span: Span, visit: sets.Visit) -> None:
+    if len(zones) == 1:
+        visit(known(0))
+    else:
+        sets.each(scope, Interval(known(0), known(len(zones) - 1)), span, visit)
+
+
+def _move(scope: Scope, pieces: Many, target: Home, span: Span, place: One | None, under: bool) -> None:
+    code, kind = scope.code, target.like.kind
 
     def one_by_one() -> None:
         def visit(piece: One, source: Whereabouts) -> None:
-            _transfer(scope, piece, source, target, span, place, statement.under)
+            _transfer(scope, piece, source, target, span, place, under)
 
         _each_piece(scope, kind, pieces, span, visit)
 
     has_room = target.like.capacity == (kind.dice or len(kind.face_of))
-    if isinstance(pieces, Bits) and has_room and target.shape != GRID and not statement.under:
+    if isinstance(pieces, Bits) and has_room and target.shape != GRID and not under:
         source = pieces.home
         if source is not None and _can_pour(pieces, source, target):
             code.branch(WATCH, one_by_one, lambda: _pour(scope, pieces, source, target, span))
@@ -106,8 +142,7 @@ def shuffle(scope: Scope, statement: model.Handle) -> None:
 
     if zone.every:
         zones = places.zones_named(scope, zone)
-        every = Interval(known(0), known(len(zones) - 1))
-        sets.each(scope, every, span, lambda n: shuffle_one(places.nth_home(scope, zones, n.code)))
+        _each_of(scope, zones, span, lambda n: shuffle_one(places.nth_home(scope, zones, n.code)))
     else:
         shuffle_one(_kept(scope, places.home(scope, zone)))
 
