@@ -4,6 +4,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# pip leaves an editable project uncompiled, which slows its start where Python writes no bytecode.
+PRECOMPILE := $(BIN)/python -m compileall -q dsl interpreter
 
 GAME ?= games/crew.rules
 ARGS ?= $(if $(filter games/crew.rules,$(GAME)),--players 4)
@@ -46,8 +48,10 @@ $(VENV)/.created:
 
 $(VENV)/.player: $(VENV)/.created pyproject.toml
 	$(PIP) --editable .
+	@$(PRECOMPILE)
 	@touch $@
 
 $(VENV)/.developer: $(VENV)/.created pyproject.toml
 	$(PIP) --editable ".[dev]"
+	@$(PRECOMPILE)
 	@touch $(VENV)/.player $@

@@ -12,11 +12,12 @@ def command() -> None:
 
     from rulesrun.terminal.describing import definitions, player_counts
     from rulesrun.terminal.screen import Screen
-    from rulesrun_dsl import load_rulebook, shipped
+    from rulesrun_dsl import shipped
+    from rulesrun_dsl.recall import recall_rulebook
 
     screen = Screen()
     for folder, games in groupby(shipped.games().items(), lambda game: game[1].parent.name):
-        rulebooks = {name: load_rulebook(path) for name, path in games}
+        rulebooks = {name: recall_rulebook(path) for name, path in games}
         entries = [
             (name, f"{book.title}, {player_counts(book)}. {book.about}".strip())
             for name, book in rulebooks.items()

@@ -37,9 +37,9 @@ def command(name: str, base: str | None) -> None:
 
 
 def _variant(title: str, base: str, path: Path) -> str:
-    from rulesrun_dsl import load_rulebook
+    from rulesrun_dsl.recall import recall_rulebook
 
-    rulebook = load_rulebook(base)
+    rulebook = recall_rulebook(base)
     if Path(base).is_file():
         base = Path(os.path.relpath(Path(base).resolve(), path.resolve().parent)).as_posix()
     if _quotable(base) != base:

@@ -36,10 +36,11 @@ def complete_game(ctx: click.Context, parameter: click.Parameter, incomplete: st
 def _complete_setting(ctx: click.Context, parameter: click.Parameter, incomplete: str) -> list[str]:
     from rulesrun.runtime.notation import spelled
     from rulesrun.runtime.settings import option_values
-    from rulesrun_dsl import RulesError, load_rulebook
+    from rulesrun_dsl import RulesError
+    from rulesrun_dsl.recall import recall_rulebook
 
     try:
-        rulebook = load_rulebook(ctx.params.get("file") or next(iter(ctx.args), ""))
+        rulebook = recall_rulebook(ctx.params.get("file") or next(iter(ctx.args), ""))
     except RulesError:
         return []
     texts = [f"{name}=" for name in rulebook.options]

@@ -47,9 +47,9 @@ def command(
     from rulesrun.terminal.keeping import SaveFile, automatic_save
     from rulesrun.terminal.screen import Screen
     from rulesrun.terminal.session import HUMAN, Manner, Session
-    from rulesrun_dsl import load_rulebook
+    from rulesrun_dsl.recall import recall_rulebook
 
-    rulebook, players = load_rulebook(file), shared.players_for(players, seats)
+    rulebook, players = recall_rulebook(file), shared.players_for(players, seats)
     screen, manner = Screen(scrolling=trace), Manner(pause, trace)
     if campaign:
         from rulesrun.cli.campaigning import play_campaign, usual_logbook

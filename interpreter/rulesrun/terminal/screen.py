@@ -71,8 +71,9 @@ class Screen:
 
     def write(self, lines: Iterable[Text | str]) -> None:
         """Each line stays one line, so that a log in a pipe can be searched."""
-        cleaned = [_harmless(line) for line in lines]
-        if cleaned:
+        if not self._console.is_terminal:  # nothing to style, and a long game has many lines
+            self._console.file.writelines(f"{harmless(str(line))}\n" for line in lines)
+        elif cleaned := [_harmless(line) for line in lines]:
             self._console.print(Text("\n").join(cleaned), soft_wrap=True)
 
     def say(self, text: Text | str = "") -> None:

@@ -6,6 +6,7 @@ last took it. Everything drawn comes from that viewer's view and events.
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 
@@ -29,8 +30,9 @@ from rulesrun.terminal.stage import Stage, glimpses
 from rulesrun.terminal.telling import Teller, heading, verdict
 
 HUMAN = "human"
-MOST_BOT_MOVES = 50_000  # in a row: some games let their players stall for ever
+MOST_BOT_MOVES = 100_000  # in a row: some games let their players stall for ever
 _GLIMPSE_PAUSES = 5
+_LONG_GAME = 500  # moves; from here on, bots playing alone spend at most a tenth of their time saving
 
 
 class Stop(Enum):
@@ -73,6 +75,7 @@ class Session:
         self.teller = Teller(self.stage, state, self.audience, trace=manner.trace)
         self.notices: list[str] = []
         self.unsaved: SaveError | None = None
+        self._next_write = 0.0
 
     def play(self) -> Stop:
         try:
@@ -94,12 +97,15 @@ class Session:
         return stop
 
     def keep(self) -> None:
+        started = time.monotonic()
         try:
             if self.keeper:
                 self.keeper.keep(self.state)
             self.unsaved = None
         except SaveError as error:
             self.unsaved = error
+        if self.state.move_count > _LONG_GAME:
+            self._next_write = started + 10 * (time.monotonic() - started)
 
     def _play_on(self) -> Stop:
         state, bot_moves = self.state, 0
@@ -131,7 +137,8 @@ class Session:
     def _make(self, choice: Move | str, seat: int) -> None:
         before = self.state.clone()
         self.state.apply(choice, seat)
-        self.keep()
+        if self.people or self.state.outcome or time.monotonic() >= self._next_write:
+            self.keep()
         if not self.live:
             self.teller.step(before, self.state)
             return
