@@ -11,10 +11,11 @@ from collections.abc import Callable
 from rulesrun.compiler import bitsets, ir, sets
 from rulesrun.compiler.code import call
 from rulesrun.compiler.fold import binary, either, negate
+from rulesrun.compiler.kernels.zones import GRID
 from rulesrun.compiler.machine import ACTION_SHIFT, Action, Argument, Kind
 from rulesrun.compiler.scope import Scope, Unit, refuse
 from rulesrun.compiler.selection import narrow
-from rulesrun.compiler.values import Bits, Home, Listed, Many, One
+from rulesrun.compiler.values import Bits, Home, Interval, Listed, Many, One, bounded, known
 from rulesrun_dsl import model
 
 _NUMBER_BITS = range(10, 33)
@@ -127,6 +128,27 @@ def offered(scope: Scope, parameter: model.Parameter, source: Bits) -> Bits:
 
 def is_named_as_it_is(scope: Scope, parameter: model.Parameter) -> bool:
     return not parameter.by_place and _kind_with_copies(scope, parameter) is None
+
+
+def places_of(scope: Scope, parameter: model.Parameter, pieces: Bits) -> bitsets.Words:
+    """Where in their home the pieces of a parameter that goes by place lie."""
+    code, home = scope.code, pieces.home
+    assert home is not None
+    found = bitsets.variables(code, bitsets.of((), home.like.capacity + 1))
+
+    def visit(place: One) -> None:
+        piece = code.variable(home.piece_at(place.code))
+        with code.when(binary(">=", piece, 0) if home.shape == GRID else 1):
+            is_member = bitsets.has(pieces.words, piece)
+            if len(found) == 1:  # without a branch, which would be mispredicted
+                code.update(found[0], "|", binary("<<", is_member, place.code))
+            else:
+                with code.when(is_member):
+                    bitsets.insert(code, found, place.code)
+
+    last = bounded(home.places, 0, home.like.capacity)
+    sets.each(scope, Interval(known(1), last), parameter.selector.span, visit)
+    return found
 
 
 def pack(scope: Scope, parameter: model.Parameter, argument: Argument, value: One) -> ir.Expr:

@@ -153,13 +153,12 @@ class _Search:
             )
             return
         values = self._narrow(scope, values, selector.binding)
-        if arguments.is_named_as_it_is(scope, parameter):
-            for word, bits in enumerate(values.words):
+        if parameter.by_place or arguments.is_named_as_it_is(scope, parameter):
+            words = arguments.places_of(scope, parameter, values) if parameter.by_place else values.words
+            for word, bits in enumerate(words):
                 self.found(binary("+", move, word * ir.WORD_BITS), bits)
         else:
-            sets.each(
-                scope, values, span, lambda value: self.found(packed(value), 1), in_order=parameter.by_place
-            )
+            sets.each(scope, values, span, lambda value: self.found(packed(value), 1), in_order=False)
 
     def _narrow(self, scope: Scope, values: Bits, item: model.Binding) -> Bits:
         code = scope.code

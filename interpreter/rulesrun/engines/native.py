@@ -24,7 +24,7 @@ from rulesrun.engines.llvm_source import entry_symbol, write_program
 from rulesrun_dsl import cache as disk
 
 _OPTIMISATION = 2
-_INLINING_THRESHOLD = 225
+_INLINING_THRESHOLD = 600
 _SLOW_BIT_DEPOSIT = ("bdver4", "znver1", "znver2")  # these processors run PDEP in microcode
 
 _llvm_lock = threading.Lock()
@@ -132,7 +132,8 @@ def _compile(source: str, host: _Host) -> bytes:
     module.data_layout = str(machine.target_data)
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=_OPTIMISATION)
-    tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = False
+    tuning.loop_vectorization = tuning.slp_vectorization = False
+    tuning.loop_unrolling = True
     tuning.inlining_threshold = _INLINING_THRESHOLD
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)

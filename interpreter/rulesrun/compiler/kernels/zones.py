@@ -45,7 +45,10 @@ def find_place(s: Array, at: int, words: int, shape: int, piece: int) -> int:
 
 def take(s: Array, at: int, words: int, shape: int, piece: int) -> int:
     """Returns the place that the piece had."""
-    s[at + piece // WORD_BITS] ^= 1 << piece % WORD_BITS
+    if words == 1:
+        s[at] ^= 1 << piece
+    else:
+        s[at + piece // WORD_BITS] ^= 1 << piece % WORD_BITS
     if shape == SET:
         return 0
     place = find_place(s, at, words, shape, piece)
@@ -64,7 +67,10 @@ def take(s: Array, at: int, words: int, shape: int, piece: int) -> int:
 
 def put(s: Array, at: int, words: int, shape: int, piece: int, place: int) -> int:
     """Place 0 is the end of a row, the top of a stack or a grid's first hole. Returns the place taken."""
-    s[at + piece // WORD_BITS] |= 1 << piece % WORD_BITS
+    if words == 1:
+        s[at] |= 1 << piece
+    else:
+        s[at + piece // WORD_BITS] |= 1 << piece % WORD_BITS
     if shape == SET:
         return 0
     count_at = at + words

@@ -27,7 +27,7 @@ class Rules:
     @classmethod
     def read(cls, name: str, reader: Reader | None = None) -> Rules:
         recorder, path = Recorder(reader), locate(name, reader)
-        rulebook = load_rulebook(path, recorder)
+        rulebook = load_rulebook(path, recorder, examples=False)
         rules = cls(name, path.as_posix(), json.dumps(recorder.bundle()))
         _slot_of(rules)[:] = [rulebook]
         return rules
@@ -36,7 +36,7 @@ class Rules:
     def rulebook(self) -> model.Rulebook:
         slot = _slot_of(self)
         if not slot:
-            slot.append(load_rulebook(self.path, BundleReader(json.loads(self.bundle))))
+            slot.append(load_rulebook(self.path, BundleReader(json.loads(self.bundle)), examples=False))
         return slot[0]
 
 
