@@ -515,6 +515,14 @@ class ExpectEnding(Node):
 
 
 @frozen(eq=False, repr=False)
+class ExpectSeen(Node):
+    """`seen by 1, 2: PIECES` names exactly the seats that see them; `everyone` is None."""
+
+    seats: tuple[int, ...] | None
+    pieces: Expr
+
+
+@frozen(eq=False, repr=False)
 class Arrange(Node):
     """`arrange:` over statements that set up a position at the current decision."""
 
@@ -525,7 +533,7 @@ class Arrange(Node):
 class Example(Node):
     title: str
     settings: tuple[tuple[Name, Expr], ...]
-    lines: tuple[Given | Attempt | Expect | ExpectEnding | Arrange, ...]
+    lines: tuple[Given | Attempt | Expect | ExpectEnding | ExpectSeen | Arrange, ...]
 
 
 # ---- Edits and files

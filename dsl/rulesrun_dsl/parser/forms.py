@@ -66,6 +66,7 @@ EXAMPLE_LINES = {
     "player": "player 2: cannot buy red 2 because pay_first",
     "moves": "moves: play red 2, play blue 7",
     "arrange": "arrange: score of 1 = 10",
+    "seen": "seen by 1, 2: hand of 1",
     "expect": "expect score of 1 is 10",
 }
 

@@ -8,7 +8,9 @@ from rulesrun_dsl.parser.expressions import ExpressionBuilder
 from rulesrun_dsl.syntax import Attempt, Block, Expr, Name, Number, Quoted, Statement
 
 Settings = tuple[tuple[Name, Expr], ...]
-ExampleLine = syntax.Given | Attempt | syntax.Expect | syntax.ExpectEnding | syntax.Arrange
+ExampleLine = (
+    syntax.Given | Attempt | syntax.Expect | syntax.ExpectEnding | syntax.ExpectSeen | syntax.Arrange
+)
 
 
 class StatementBuilder(ExpressionBuilder):
@@ -143,6 +145,18 @@ class StatementBuilder(ExpressionBuilder):
 
     def on_expect(self, span: Span, condition: Expr) -> ExampleLine:
         return syntax.Expect(condition, span=span)
+
+    def on_expect_seen(self, span: Span, viewers: tuple[Expr, ...], pieces: Expr) -> ExampleLine:
+        words = [viewer.span.text for viewer in viewers]
+        seats = tuple(viewer.value for viewer in viewers if isinstance(viewer, Number))
+        if len(seats) < len(viewers) and words not in (["everyone"], ["nobody"]):
+            self.report(
+                viewers[0].span,
+                "Seen by whom?",
+                "`seen by` takes seat numbers, `everyone` or `nobody`.",
+                "Write `seen by 1, 2: ...`.",
+            )
+        return syntax.ExpectSeen(None if words == ["everyone"] else seats, pieces, span=span)
 
     def on_expect_ending(self, span: Span, text: Quoted) -> ExampleLine:
         return syntax.ExpectEnding(self.plain(text), span=span)

@@ -149,6 +149,8 @@ class Pinboard:
             raise Stuck(
                 pin, f"only {len(lying[pin.zone])} lie there" if not pin.place else "that place is taken"
             )
+        if fresh[pin].isdisjoint(spare):
+            raise Stuck(pin, "what lies there was not dealt or rolled after this line")
         for old in (piece for piece in spare if piece in fresh[pin]):
             for new in wanted:
                 stroke = self.chance.latest_with(kind, old, new)

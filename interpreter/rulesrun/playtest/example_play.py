@@ -20,6 +20,7 @@ from rulesrun.runtime.errors import IllegalAction
 from rulesrun.runtime.game import Game
 from rulesrun.runtime.moves import Move
 from rulesrun.runtime.notation import simplified
+from rulesrun.runtime.sight import NOWHERE, zone_of
 from rulesrun.runtime.state import State
 from rulesrun.runtime.wording import all_of, either
 from rulesrun_dsl import model, syntax
@@ -91,6 +92,8 @@ class ExamplePlay:
                     self._expect(line, self.script.checked[index])
                 case syntax.ExpectEnding():
                     self._expect_ending(line)
+                case syntax.ExpectSeen():
+                    self._expect_seen(line, self.script.checked[index])
                 case syntax.Arrange():
                     self._probe(self.script.checked[index], line.span)
                     self.board.settle(self.state.position.array)
@@ -271,6 +274,27 @@ class ExamplePlay:
             happened = outcome.reason if outcome else self._waiting()
             raise self._failure(title, line.span, f'an ending with "{line.text}"', happened)
 
+    def _expect_seen(self, line: syntax.ExpectSeen, probe: Probe) -> None:
+        assert isinstance(probe, model.Expr)
+        machine = self.game.machine
+        kind = machine.kinds[(probe.type.item or probe.type).name]
+        self._probe(probe, line.span)  # for its faults
+        notes: list[tuple[int, ...]] = []
+        self.game.watched[f"probe_{self.probe_index[id(probe)]}"](
+            self.state.array, lambda *n: notes.append(n)
+        )
+        pieces = [note[2] for note in notes if note[0] == Signal.VALUE and note[2] != model.NONE]
+        known = {seat: self.state.view(seat).masked.array for seat in range(1, machine.seats + 1)}
+        wanted = set(known if line.seats is None else line.seats)
+        expected = f"`{line.pieces.span.text}` is seen by {_viewers(wanted)}"
+        if not pieces:
+            raise self._failure("There is nothing to see", line.span, expected, "No piece is there.")
+        for piece in pieces:
+            seats = {seat for seat, array in known.items() if zone_of(machine, array, kind, piece) != NOWHERE}
+            if seats != wanted:
+                happened = f"{kind.face(piece).text} is seen by {_viewers(seats)}."
+                raise self._failure("A piece is not seen as expected", line.span, expected, happened)
+
     def _failure(
         self, title: str, span: Span, expected: str, happened: str, rule: str | None = None
     ) -> RulesError:
@@ -278,6 +302,10 @@ class ExamplePlay:
         return RulesError(
             Diagnostic(title, f"Expected: {expected}\nHappened: {happened}", span, related=related)
         )
+
+
+def _viewers(seats: set[int]) -> str:
+    return all_of([f"Player {seat}" for seat in sorted(seats)]) or "nobody"
 
 
 @contextmanager

@@ -64,6 +64,8 @@ def check_example(rulebook: model.Rulebook, example: syntax.Example) -> Script:
                 checked[index] = check_expression(rulebook, line.place)
             case syntax.Expect():
                 checked[index] = check_expression(rulebook, line.condition, model.YES_NO)
+            case syntax.ExpectSeen():
+                checked[index] = _pieces(check_expression(rulebook, line.pieces))
             case syntax.Arrange():
                 checked[index] = check_statements(rulebook, line.body)
     return Script(example, players, options, seed, checked, (players, *sorted(encoded.items())))
@@ -84,6 +86,13 @@ def _is_literal(expr: model.Expr) -> bool:
     if isinstance(expr, model.ListOf):
         return all(_is_literal(item) for item in expr.items)
     return isinstance(expr, model.Constant | model.NamedPiece)
+
+
+def _pieces(expr: model.Expr) -> model.Expr:
+    if (expr.type.item or expr.type).family != "piece":
+        hint = "Variables and tokens are public: test them with `expect`."
+        raise RulesError(Diagnostic("Not a piece", "`seen by` takes a piece or pieces.", expr.span, hint))
+    return expr
 
 
 def _seed(value: syntax.Expr) -> int:

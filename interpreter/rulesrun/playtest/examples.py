@@ -8,6 +8,7 @@ each side of each comparison, so that the failure can say what happened instead.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from attrs import field, frozen
 
@@ -47,13 +48,12 @@ class ExampleRunner:
     def __init__(self, rulebook: model.Rulebook, *, trace: bool = False) -> None:
         self.rulebook = rulebook
         self.trace = trace
-        self._scripts = {id(example): self._check(example) for example in rulebook.draft.examples}
         self._games: dict[tuple[object, ...], Game | None] = {}
 
     def run(self, example: syntax.Example) -> ExampleResult:
         """The example need not be one of the rulebook's own."""
-        own = self._scripts.get(id(example))
-        script = own or self._check(example)
+        own = any(example is other for other in self.rulebook.draft.examples)
+        script = self._scripts[id(example)] if own else self._check(example)
         if isinstance(script, Diagnostic):
             return ExampleResult(example, script)
         if own and (shared := self._shared_game(script)) and (result := _play(shared, script)).passed:
@@ -62,6 +62,10 @@ class ExampleRunner:
             return _play(self._compile([script], explained=True), script)
         except RulesError as error:
             return ExampleResult(example, error.diagnostics[0])
+
+    @cached_property
+    def _scripts(self) -> dict[int, Script | Diagnostic]:
+        return {id(example): self._check(example) for example in self.rulebook.draft.examples}
 
     def _check(self, example: syntax.Example) -> Script | Diagnostic:
         try:
