@@ -9,16 +9,14 @@ from __future__ import annotations
 
 import sys
 
-from rulesrun_dsl import model, syntax
+from rulesrun_dsl import limits, model, syntax
 from rulesrun_dsl.checker import expressions, statements
 from rulesrun_dsl.checker.assembly import assemble
 from rulesrun_dsl.checker.declaring import declare
-from rulesrun_dsl.checker.mistakes import Report
-from rulesrun_dsl.checker.names import MAX_DEPTH, Names, Scope
+from rulesrun_dsl.checker.names import Names, Scope
 from rulesrun_dsl.checker.reliance import Reliance, check_reliance
 from rulesrun_dsl.checker.secrecy import check_secrecy
 from rulesrun_dsl.checker.unused import Reach, warn_of_unused
-from rulesrun_dsl.diagnostics import RulesError
 
 __all__ = ["check", "check_expression", "check_statements"]
 
@@ -29,9 +27,9 @@ def check(draft: syntax.Draft) -> model.Rulebook:
     names = _declared(draft)
     rulebook = assemble(names)
     check_reliance(rulebook, names.report)
-    _stop_on(names.report)
+    names.report.stop_on_errors()
     check_secrecy(rulebook, names.report)
-    _stop_on(names.report)
+    names.report.stop_on_errors()
     warn_of_unused(names)
     Reach(rulebook, names).warn()
     rulebook.warnings = tuple(names.report.diagnostics())
@@ -48,7 +46,7 @@ def check_expression(
         expressions.check(expression, scope, expected) if expected else expressions.infer(expression, scope)
     )
     Reliance(rulebook, names.report).forbid("an example", ["you"], value)
-    _stop_on(names.report)
+    names.report.stop_on_errors()
     return value
 
 
@@ -57,16 +55,11 @@ def check_statements(rulebook: model.Rulebook, block: syntax.Block) -> model.Blo
     names = _declared(rulebook.draft)
     checked = statements.block(block, Scope(names, part="example"))
     Reliance(rulebook, names.report).forbid("`arrange`", ["you", "ask"], *checked)
-    _stop_on(names.report)
+    names.report.stop_on_errors()
     return checked
 
 
 def _declared(draft: syntax.Draft) -> Names:
-    # The passes recurse, but never past MAX_DEPTH. The limit is only ever raised, so threads cannot clash.
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * FRAMES_PER_LEVEL))
+    # The passes recurse, but never past limits.DEPTH. The limit is only ever raised, so threads cannot clash.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.DEPTH * FRAMES_PER_LEVEL))
     return declare(draft)
-
-
-def _stop_on(report: Report) -> None:
-    if errors := report.diagnostics():
-        raise RulesError(errors)

@@ -43,11 +43,6 @@ def _add(book: m.Rulebook, node: s.Declaration, names: Names) -> None:
         case s.Players():
             book.player_counts = tuple(sorted(set(node.counts)))
             book.usual_players = min(node.counts, default=0) if node.usually is None else node.usually
-            if min(node.counts, default=0) < 1 or book.usual_players not in node.counts:
-                message = "A game needs at least one player, and `usually` must be one of its counts."
-                raise Mistake(
-                    node.span, "Impossible player count", message, "Write `players 2..5 usually 4`."
-                )
         case s.Setting():
             _setting(book, node, scope)
         case s.Option():

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rulesrun_dsl import model as m
 from rulesrun_dsl import syntax as s
 from rulesrun_dsl.checker import expressions, fields, routines
-from rulesrun_dsl.checker.mistakes import UNKNOWN, Mistake, counted, did_you_mean, known, listed
+from rulesrun_dsl.checker.mistakes import UNKNOWN, Hint, Mistake, counted, did_you_mean, known, listed
 from rulesrun_dsl.checker.names import Scope, collection_of, item_of, noun
 from rulesrun_dsl.diagnostics import Span
 
@@ -94,6 +94,7 @@ def pieces(node: s.Expr, scope: Scope, wanted: m.Type | None = None) -> m.Expr:
 def _unknown_function(name: s.Name, scope: Scope) -> Mistake:
     names, text = scope.names, name.text
     defined = [key for key, value in names.values.items() if isinstance(value, s.Define) and value.parameters]
+    hint: Hint
     if text in OTHER_LANGUAGES:
         hint = f"Did you mean `{OTHER_LANGUAGES[text]}`?"
     elif text in ("all", "every"):

@@ -12,17 +12,6 @@ from rulesrun_dsl.checker.names import FINITE, Names, Scope
 from rulesrun_dsl.diagnostics import Span
 
 
-def _bounds(node: s.RangeType) -> tuple[int, int]:
-    if node.low > node.high:
-        raise Mistake(
-            node.span,
-            "Empty range",
-            f"There are no numbers from {node.low} up to {node.high}.",
-            f"Write the smaller one first: `{node.high}..{node.low}`.",
-        )
-    return node.low, node.high
-
-
 def _typed(
     type: m.Type | None, value: s.Expr | None, name: s.Name, names: Names
 ) -> tuple[m.Type, m.Expr | None]:
@@ -41,7 +30,7 @@ def option(node: s.Option, span: Span, names: Names) -> m.Option:
 
 
 def _option(node: s.Option, names: Names) -> m.Option:
-    bounds = _bounds(node.type) if isinstance(node.type, s.RangeType) else None
+    bounds = (node.type.low, node.type.high) if isinstance(node.type, s.RangeType) else None
     declared = names.type(node.type) if isinstance(node.type, s.TypeName) else bounds and m.NUMBER
     type, default = _typed(declared, node.default, node.name, names)
     known(type)
@@ -73,7 +62,7 @@ def per(node: s.Zone | s.Variable | s.Needs, names: Names) -> m.Per | None:
     if node.per is None:
         return None
     if isinstance(node.per, s.RangeType):
-        return m.Per(m.NUMBER, _bounds(node.per))
+        return m.Per(m.NUMBER, (node.per.low, node.per.high))
     type = names.type(node.per)
     known(type)
     if type.family not in FINITE:

@@ -9,18 +9,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from rulesrun_dsl import limits
 from rulesrun_dsl import model as m
 from rulesrun_dsl import syntax as s
 from rulesrun_dsl.checker import calls, fields, operators, words
 from rulesrun_dsl.checker.mistakes import UNKNOWN, GiveUp, Mistake, describe, known, listed, quote, unknown
-from rulesrun_dsl.checker.names import MAX_DEPTH, Scope, collection_of, item_of, too_deep
+from rulesrun_dsl.checker.names import Scope, collection_of, item_of, too_deep
 
 
 def infer(node: s.Expr, scope: Scope, wanted: m.Type | None = None) -> m.Expr:
     names = scope.names
+    names.report.spend(1, node.span)
     names.depth += 1
     try:
-        if names.depth > MAX_DEPTH:
+        if names.depth > limits.DEPTH:
             raise too_deep(node.span)
         return _infer(node, scope, wanted)
     except GiveUp as problem:
@@ -81,7 +83,7 @@ def fit(value: m.Expr, scope: Scope, expected: m.Type) -> m.Expr:
     return unknown(value.span)
 
 
-def wrong_type(value: m.Expr, needed: str, hint: str | None) -> Mistake:
+def wrong_type(value: m.Expr, needed: str, hint: str) -> Mistake:
     message = f"{quote(value.span)} is {describe(value.type)}, but {needed} is needed here."
     return Mistake(value.span, "Wrong kind of value", message, hint)
 
@@ -105,11 +107,11 @@ def _advice(value: m.Expr, scope: Scope, expected: m.Type) -> str:
     if item == m.PLAYER and found == m.NUMBER:
         return f"The player in that seat is `players[{text}]`."
     if item == m.TEAM and found == m.PLAYER:
-        return f"That player's team is `{text}.team`."
+        return f"That player's team is `team of {text}`."
     if found.family == "piece":
         for attribute, type in fields.attributes(found, value.span, scope).items():
             if type == item:
-                return f"Did you mean `{text}.{attribute}`?"
+                return f"Did you mean `{attribute} of {text}`?"
     if scope.names.labels.get(item):
         return f"`{item}` has {listed(scope.names.labels[item])}."
     return f"Put {describe(expected)} here."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rulesrun_dsl import model as m
 from rulesrun_dsl import syntax as s
 from rulesrun_dsl.checker import calls, components, expressions, tables
-from rulesrun_dsl.checker.mistakes import Mistake, describe, did_you_mean, known, listed, quote
+from rulesrun_dsl.checker.mistakes import Hint, Mistake, describe, did_you_mean, known, listed, quote
 from rulesrun_dsl.checker.names import Scope
 from rulesrun_dsl.diagnostics import Span
 
@@ -84,6 +84,7 @@ def _no_such_field(node: s.Field, owner: m.Expr, per: m.Per | None, scope: Scope
         if isinstance(candidate, s.Zone | s.Variable) and isinstance(candidate.per, s.TypeName):
             holders = (candidate.per.name.text, "player" if candidate.per.name.text == "team" else "")
             offered += [other] if str(owner.type) in holders else []
+    hint: Hint
     if owner.type.item and (
         name in _printed(owner.type.item, scope) or (per and per.type == owner.type.item)
     ):
@@ -132,9 +133,7 @@ def shaped(
             "Wrong shape of zone",
             f"`{zone.zone}` is a {declaration.shape}, but {use} needs a {listed(shapes, 'or')}.",
             f"Declare it as `zone {zone.zone}: {shapes[0]} ...`."
-            + (
-                " A set has no order; dealing from one draws at random." if declaration.shape == "set" else ""
-            ),
+            + (" A set has no order; dealing from one draws at random." if use == "`shuffle`" else ""),
             related=[(declaration.name.span, "declared here")],
         )
     return zone

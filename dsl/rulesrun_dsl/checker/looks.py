@@ -8,7 +8,7 @@ from attrs import evolve
 
 from rulesrun_dsl import model as m
 from rulesrun_dsl import syntax as s
-from rulesrun_dsl.checker.mistakes import Mistake, did_you_mean, listed
+from rulesrun_dsl.checker.mistakes import Hint, Mistake, did_you_mean, listed
 from rulesrun_dsl.checker.names import Names
 
 COLOURS = (
@@ -56,6 +56,7 @@ def add(book: m.Rulebook, names: Names) -> None:
 
 def _nothing_to_show(name: s.Name, shown: set[str], names: Names) -> Mistake:
     advice = "A look is for a label, piece, zone, variable, action, phase, dummy or definition."
+    hint: Hint
     if name.text in names.values:
         message = f"`{name.text}` has parameters, so it has no single value to show."
         hint = "Show a definition without parameters. One that uses `you` is shown for each player."
@@ -66,6 +67,7 @@ def _nothing_to_show(name: s.Name, shown: set[str], names: Names) -> Mistake:
 
 
 def _with(look: m.Look, key: s.Name, text: str | None) -> m.Look:
+    hint: Hint
     if key.text not in PROPERTIES:
         hint = did_you_mean(key.text, PROPERTIES, f"A look has {listed(PROPERTIES)}.")
         raise Mistake(key.span, "Unknown look", f"A look has no `{key.text}`.", hint)

@@ -6,15 +6,22 @@ and goes on with a value of the type `UNKNOWN`, about which nothing more is ever
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Literal, cast
 
+from rulesrun_dsl import limits, spelling
 from rulesrun_dsl import model as m
-from rulesrun_dsl.diagnostics import Diagnostic, Span
-from rulesrun_dsl.spelling import suggest
+from rulesrun_dsl.diagnostics import Diagnostic, RulesError, Span
 
 UNKNOWN = m.Type(cast(m.Family, "unknown"))
+
+
+# Looking for a similar name is slow, so such a hint is worked out only if the mistake is told.
+Hint = str | Callable[[], str]
+
+REPEAT_COST = 100  # wording a mistake is much more work than checking an expression
 
 
 class GiveUp(Exception):
@@ -29,28 +36,51 @@ class Mistake(GiveUp):
         span: Span | None,
         title: str,
         message: str,
-        hint: str | None,
+        hint: Hint,
         *,
         related: Iterable[tuple[Span, str]] = (),
         topic: Hashable = None,
         severity: Literal["error", "warning"] = "error",
     ) -> None:
-        self.diagnostic = Diagnostic(title, message, span, hint, tuple(related), severity)
+        self._parts = title, message, span, hint, tuple(related), severity
         self.topic = (span, title) if topic is None else topic
+
+    @cached_property
+    def diagnostic(self) -> Diagnostic:
+        title, message, span, hint, related, severity = self._parts
+        return Diagnostic(title, message, span, hint if isinstance(hint, str) else hint(), related, severity)
 
 
 class Report:
+    """The mistakes so far. It also keeps the checker's work within bounds, by raising `RulesError`."""
+
     def __init__(self) -> None:
         self._filed: dict[Hashable, Diagnostic] = {}
+        self._errors = self._work = 0
         self.muted = False
 
-    def add(self, problem: GiveUp) -> None:
-        if isinstance(problem, Mistake) and not self.muted:
-            self._filed.setdefault(problem.topic, problem.diagnostic)
+    def add(self, problem: GiveUp, topic: Hashable = None) -> None:
+        """With a `topic`, the mistake also stands for any later one on that topic."""
+        if not isinstance(problem, Mistake):
+            return
+        self._work += REPEAT_COST
+        if not self.muted and (topic or problem.topic) not in self._filed:
+            self._filed[topic or problem.topic] = problem.diagnostic
+            self._errors += problem.diagnostic.severity == "error"
+            if self._errors >= limits.ERRORS:
+                self.stop_on_errors()
 
-    def settle(self, topic: Hashable, like: Mistake) -> None:
-        """Count later mistakes on this topic as told by `like`."""
-        self._filed.setdefault(topic, like.diagnostic)
+    def spend(self, work: int, span: Span) -> None:
+        self._work += work
+        if self._work > limits.CHECKING_WORK:
+            self.stop_on_errors()
+            message = f"Checking these rules takes more than {limits.CHECKING_WORK:,} steps. It stopped here."
+            hint = "Use fewer or smaller tables, definitions and steps."
+            raise RulesError(Mistake(span, "Too much to check", message, hint).diagnostic)
+
+    def stop_on_errors(self) -> None:
+        if self._errors:
+            raise RulesError(self.diagnostics())
 
     @contextmanager
     def catching(self) -> Iterator[None]:
@@ -78,14 +108,13 @@ def known(*values: m.Expr | m.Type | None) -> None:
             raise GiveUp
 
 
-def did_you_mean(word: str, candidates: Iterable[str], otherwise: str) -> str:
-    closest = suggest(word, candidates)
-    return f"Did you mean `{closest}`?" if closest else otherwise
+def did_you_mean(word: str, candidates: Iterable[str], otherwise: str) -> Hint:
+    return lambda: spelling.did_you_mean(word, candidates) or otherwise
 
 
 def listed(words: Iterable[object], joint: str = "and") -> str:
     shown = [f"`{word}`" for word in words]
-    if len(shown) > 12:
+    if len(shown) > 16:
         return ", ".join(shown[:10]) + f" {joint} {len(shown) - 10} more"
     return f"{', '.join(shown[:-1])} {joint} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
@@ -96,7 +125,8 @@ def counted(number: int, noun: str) -> str:
 
 def quote(span: Span) -> str:
     """The designer's own words, short enough to stand in a sentence."""
-    words = " ".join(span.text.split())
+    words = " ".join(span.text[:200].split())
+    words = "you" if words == "your" else words
     return f"`{words if len(words) <= 48 else words[:45] + '...'}`"
 
 

@@ -11,6 +11,7 @@ from typing import Literal, TypeVar, cast
 
 from attrs import evolve, field, frozen
 
+from rulesrun_dsl import limits
 from rulesrun_dsl import model as m
 from rulesrun_dsl import syntax as s
 from rulesrun_dsl.checker.mistakes import UNKNOWN, GiveUp, Mistake, Report, did_you_mean
@@ -18,9 +19,6 @@ from rulesrun_dsl.diagnostics import Span
 
 T = TypeVar("T")
 D = TypeVar("D", bound=s.Declaration)
-
-# How deep formulas and blocks may nest, counted through every definition and step they use.
-MAX_DEPTH = 200
 
 BUILT_IN_TYPES = {str(type): type for type in (m.NUMBER, m.YES_NO, m.TEXT, m.STEP, m.PLAYER, m.TEAM)}
 FIXED_WORDS = ("you", "yes", "no", "none", "original")
@@ -48,7 +46,7 @@ def too_deep(span: Span) -> Mistake:
     return Mistake(
         span,
         "Nested too deeply",
-        f"Counting the definitions and steps it goes through, this is more than {MAX_DEPTH} levels deep.",
+        f"Counting the definitions and steps it goes through, this is more than {limits.DEPTH} levels deep.",
         "Shorten the chain: let fewer definitions or steps build on one another.",
         topic="depth",
     )
@@ -81,11 +79,14 @@ class Names:
         self.original_steps: dict[str, m.Step] = {}
         self.used: set[int] = set()  # the ids of the declarations that something names
         self.depth = 0
+        self._by_sort: dict[type, object] = {}
         self._results: dict[Hashable, object] = {}
         self._under_way: dict[Hashable, str] = {}
 
     def declared(self, sort: type[D]) -> list[D]:
-        return [item for item in self.draft.declarations if isinstance(item, sort)]
+        if sort not in self._by_sort:
+            self._by_sort[sort] = [item for item in self.draft.declarations if isinstance(item, sort)]
+        return cast(list[D], self._by_sort[sort])
 
     def use(self, declaration: D) -> D:
         self.used.add(id(declaration))
@@ -195,12 +196,18 @@ class Scope:
     ends: str | None = None
     latest_ask: m.Ask | None = None
     part: Literal["game", "campaign", "example"] = "game"
+    bound: int = 0  # how many locals there are, hidden ones included
 
     def bind(self, name: s.Name, type: m.Type) -> tuple[m.Binding, Scope]:
         if name.text in FIXED_WORDS:
             self.names.report.add(reserved(name))
+        if self.bound == limits.LOCALS:
+            message = f"More than {limits.LOCALS} local names are in force here."
+            hint = "Split these lines into several steps or definitions."
+            self.names.report.add(Mistake(name.span, "Too many local names", message, hint))
+            self.names.report.stop_on_errors()
         binding = m.Binding(name.text, type, span=name.span)
-        return binding, evolve(self, locals={**self.locals, name.text: binding})
+        return binding, evolve(self, locals={**self.locals, name.text: binding}, bound=self.bound + 1)
 
 
 def reserved(name: s.Name) -> Mistake:

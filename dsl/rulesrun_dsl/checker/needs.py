@@ -73,5 +73,5 @@ def _unmet(
     mistake = Mistake(
         need.span, "A library needs something", message, hint, related=related, topic=(need, name)
     )
-    names.report.settle(("name", name), mistake)
+    names.report.add(mistake, ("name", name))
     return mistake

@@ -12,9 +12,10 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
+from rulesrun_dsl import limits
 from rulesrun_dsl import model as m
 from rulesrun_dsl.checker.mistakes import Mistake, Report, quote
-from rulesrun_dsl.checker.names import MAX_DEPTH, circular, item_of, too_deep
+from rulesrun_dsl.checker.names import circular, item_of, too_deep
 from rulesrun_dsl.diagnostics import Span
 from rulesrun_dsl.walk import children, possible_steps
 
@@ -64,7 +65,7 @@ class Reliance:
             self._under_way.pop()
         needs, height = self._summaries[key]
         self._deepest = max(self._deepest, self._depth + height)
-        if self._deepest > MAX_DEPTH:
+        if self._deepest > limits.DEPTH:
             self.report.add(too_deep(span))
         return {need: Use(span, use.origin) for need, use in needs.items()}
 
@@ -90,9 +91,10 @@ class Reliance:
     def _visit(self, node: m.Node, found: Needs) -> None:
         if isinstance(node, m.Constant | m.Local | m.Binding):
             return
-        if self._depth >= MAX_DEPTH:
+        if self._depth >= limits.DEPTH:
             self.report.add(too_deep(node.span))
             return
+        self.report.spend(1, node.span)
         self._depth += 1
         self._deepest = max(self._deepest, self._depth)
         for need in self._own_needs(node):
@@ -106,6 +108,7 @@ class Reliance:
             for child in children(node):
                 self._visit(child, found)
         for key in self._uses(node):
+            self.report.spend(1, node.span)
             needs = self.of_named(key, node.span)
             if isinstance(node, m.Ask) and node.who.type.item and "ask" in needs:
                 self.report.add(_asks_again(node, key[1], needs["ask"]))

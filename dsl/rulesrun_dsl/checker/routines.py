@@ -6,14 +6,13 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
+from rulesrun_dsl import limits
 from rulesrun_dsl import model as m
 from rulesrun_dsl import syntax as s
 from rulesrun_dsl.checker import expressions, statements
-from rulesrun_dsl.checker.mistakes import UNKNOWN, Mistake, counted, listed, unknown
+from rulesrun_dsl.checker.mistakes import UNKNOWN, Mistake, counted, unknown
 from rulesrun_dsl.checker.names import D, Names, Scope, item_of, noun
 from rulesrun_dsl.diagnostics import Span
-
-MAX_PARAMETERS = 5
 
 
 def replaced(sort: type[D], span: Span, scope: Scope) -> D:
@@ -57,26 +56,8 @@ def with_parameters(node: s.Define | s.Step, names: Names) -> Scope:
     return scope
 
 
-def _keep_signature(node: s.Define | s.Step, names: Names) -> None:
-    earlier = node.original
-    if isinstance(earlier, s.Define | s.Step):
-        before = [parameter.type for parameter in earlier.parameters]
-        if before != [parameter.type for parameter in node.parameters]:
-            takes = listed(parameter.span.text for parameter in earlier.parameters) or "no parameters"
-            names.report.add(
-                Mistake(
-                    node.name.span,
-                    "Replacement does not fit",
-                    f"The `{node.name.text}` that this replaces takes {takes}.",
-                    "Keep the parameters as they were, so that everything which uses it still works.",
-                    related=[(earlier.name.span, "the original")],
-                )
-            )
-
-
 def define(node: s.Define, span: Span, names: Names) -> m.Define:
     def work() -> m.Define:
-        _keep_signature(node, names)
         scope = with_parameters(node, names)
         return m.Define(node.name.text, scope.parameters, _result(node, scope), False, span=node.span)
 
@@ -133,7 +114,6 @@ def body(node: s.Routine, scope: Scope) -> m.Block:
 
 
 def step(node: s.Step, names: Names) -> m.Step:
-    _keep_signature(node, names)
     scope = with_parameters(node, names)
     return m.Step(node.name.text, scope.parameters, body(node, scope), span=node.span)
 
@@ -149,7 +129,7 @@ def original_step(node: s.Routine, names: Names) -> m.Step:
             _, scope = _choices(node, names)
         elif isinstance(node, s.Campaign):
             scope = evolve(scope, part="campaign")
-        return m.Step(node.name.text, scope.parameters, body(evolve(node, hooks=()), scope), span=node.span)
+        return m.Step(node.name.text, scope.parameters, body(node, scope), span=node.span)
 
     return names.once(id(node), node.name.text, node.span, work)
 
@@ -172,12 +152,12 @@ def _choices(node: s.Action, names: Names) -> tuple[list[m.Selector], Scope]:
 
 def action(node: s.Action, rules: Sequence[tuple[s.Rule, s.Subject]], names: Names) -> m.Action:
     selectors, scope = _choices(node, names)
-    if len(selectors) > MAX_PARAMETERS:
+    if len(selectors) > limits.PARAMETERS:
         names.report.add(
             Mistake(
-                selectors[MAX_PARAMETERS].span,
+                selectors[limits.PARAMETERS].span,
                 "Too many choices in one action",
-                f"An action may have at most {MAX_PARAMETERS} parameters.",
+                f"An action may have at most {limits.PARAMETERS} parameters.",
                 "Split it into two actions, and ask for one after the other.",
             )
         )
@@ -219,6 +199,7 @@ def _demands(rule: s.Rule, subject: s.Subject, bindings: Sequence[m.Binding], na
         span = demand.span
         if isinstance(demand.condition, s.Name) and demand.condition.text == "original":
             earlier = replaced(s.Rule, demand.condition.span, scope)
+            names.report.spend(len(earlier.demands), span)
             same = [other for other in earlier.subjects if other.action == subject.action]
             parts = _demands(earlier, (same or earlier.subjects)[0], bindings, names)
         else:

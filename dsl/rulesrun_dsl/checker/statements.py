@@ -6,11 +6,12 @@ from typing import Literal, cast
 
 from attrs import evolve
 
+from rulesrun_dsl import limits
 from rulesrun_dsl import model as m
 from rulesrun_dsl import syntax as s
 from rulesrun_dsl.checker import calls, components, expressions, fields, routines, words
 from rulesrun_dsl.checker.mistakes import UNKNOWN, GiveUp, Mistake, describe, did_you_mean, known, quote
-from rulesrun_dsl.checker.names import MAX_DEPTH, Scope, item_of, noun, too_deep
+from rulesrun_dsl.checker.names import Scope, item_of, noun, too_deep
 
 CAMPAIGN_STATEMENTS = (s.Let, s.Assign, s.If, s.Repeat, s.ForEach, s.Say, s.RunGame, s.End)
 
@@ -21,7 +22,7 @@ def block(nodes: s.Block, scope: Scope) -> m.Block:
     names.depth += 1
     for node in nodes:
         try:
-            if names.depth > MAX_DEPTH:
+            if names.depth > limits.DEPTH:
                 raise too_deep(node.span)
             _check_allowed(node, scope)
             if isinstance(node, s.Let):

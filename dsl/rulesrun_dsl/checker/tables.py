@@ -95,7 +95,10 @@ def headings(node: s.Declaration, names: Names) -> list[str]:
                 left_out = "copies"
             case _:
                 return [node.attribute.text] if isinstance(node, s.Dice) else []
-        return [name for name in dict.fromkeys(found) if name != left_out]
+        columns = [name for name in dict.fromkeys(found) if name != left_out]
+        rows = len(node.rows) if isinstance(node, s.Table) else sum(len(rows) for _, rows in node.groups)
+        names.report.spend(rows * len(columns), node.name.span)
+        return columns
 
     return names.once(("headings", id(node)), node.name.text, node.span, collect)
 
@@ -134,6 +137,7 @@ def column_type(table: s.Table, column: str, span: Span, names: Names) -> m.Type
         declared = next((c for c in table.columns if c.name.text == column), None)
         if declared and declared.type:
             return names.type(declared.type)
+        names.report.spend(sum(len(row.cells) for row in table.rows) // 20, table.name.span)
         cells = _cells(table.rows, column)
         items = [item for cell in cells for item in cell.items]
         type = _values_named(column, names)
@@ -221,6 +225,8 @@ def attribute_types(node: s.Piece | s.Dice, span: Span, names: Names) -> dict[st
     def work() -> dict[str, m.Type]:
         groups = _groups(node, names)
         types = dict.fromkeys(headings(node, names), UNKNOWN)
+        cells = sum(len(row.cells) for _, _, rows in groups for row in rows)
+        names.report.spend(cells * len(types) // 20, node.name.span)
         for column in types:
             with names.report.catching():
                 types[column] = _values_named(column, names) or _attribute_type(node, column, groups)

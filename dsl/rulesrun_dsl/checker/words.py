@@ -14,6 +14,7 @@ from rulesrun_dsl.checker import calls, components, expressions, fields
 from rulesrun_dsl.checker.mistakes import (
     UNKNOWN,
     GiveUp,
+    Hint,
     Mistake,
     describe,
     did_you_mean,
@@ -145,6 +146,7 @@ def unknown_name(node: s.Name, scope: Scope, wanted: m.Type | None = None) -> Mi
     message = f"Nothing is called `{text}`."
     labels = [label for label in names.labels.get(wanted or UNKNOWN, ()) if isinstance(label, str)]
     habits = {"true": "yes", "false": "no", "null": "none", "nobody": "none", "me": "you", "player": "you"}
+    hint: Hint
     if text in habits:
         hint = f"Did you mean `{habits[text]}`?"
     elif text in names.types:
@@ -217,9 +219,10 @@ def every(node: s.Every, scope: Scope) -> m.Expr:
         raise Mistake(
             node.span,
             "Cannot list them all",
-            f"`every` goes with values, pieces, a table, or a zone that is kept per owner; `{text}` is none.",
-            f"For a single zone write just `{text}`. For a variable, ask a question: "
-            f"`sum(p in players by p.{text})`.",
+            f"`every` goes with values, pieces, a table or a zone that has owners, but not with `{text}`.",
+            f"Write just `{text}`."
+            if isinstance(declaration, s.Zone)
+            else "Ask a question, such as `sum(p in players by p.score)`, or give a range such as `1..9`.",
         )
     type = names.type(s.TypeName(node.name, True, span=node.span))
     known(type)
@@ -240,11 +243,14 @@ def piece_name(node: s.PieceName, scope: Scope, wanted: m.Type | None) -> m.Expr
         if piece := _piece(kind, parts, node.span, scope):
             return piece
     strange = [part for part in parts if isinstance(part, s.Name) and part.text not in names.label_types]
-    hint = "Name a piece by its attributes, in the order of its table's columns."
+    hint: Hint
+    advice = "Name a piece by its attributes, in the order of its table's columns."
     if strange and strange[0].text in (*scope.locals, *names.values):
         hint = "A piece's name is made of fixed labels. Is a word such as `of`, `is` or `and` missing?"
     elif strange:
-        hint = did_you_mean(strange[0].text, [*names.label_types, *map(str, kinds)], hint)
+        hint = did_you_mean(strange[0].text, [*names.label_types, *map(str, kinds)], advice)
+    else:
+        hint = advice
     raise Mistake(node.span, "Unknown piece", f"No piece is called {quote(node.span)}.", hint)
 
 

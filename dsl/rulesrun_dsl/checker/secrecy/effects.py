@@ -8,7 +8,7 @@ from typing import Literal
 from attrs import evolve, field, frozen
 
 from rulesrun_dsl.checker.secrecy.formulas import Formulas
-from rulesrun_dsl.checker.secrecy.knowledge import NOT_ACTOR, Knowledge, Secrecy, Situation
+from rulesrun_dsl.checker.secrecy.knowledge import EVERYONE, NOT_ACTOR, Knowledge, Secrecy, Situation
 from rulesrun_dsl.diagnostics import Span
 
 
@@ -47,7 +47,7 @@ def after(
         match effect:
             case Asked():
                 for binding, known in locals.items():
-                    if known.face and not known.expired:
+                    if known.face.level > EVERYONE and not known.expired:
                         locals[binding] = evolve(known, expired=effect.span)
             case Assigned() if shown:
                 shown = frozenset(fact for fact in shown if fact[1] != f"variable {effect.variable}")

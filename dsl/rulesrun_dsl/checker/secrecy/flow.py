@@ -17,6 +17,7 @@ from rulesrun_dsl.checker.secrecy.effects import Asked, Assigned, Effect, Handle
 from rulesrun_dsl.checker.secrecy.formulas import Formulas, holds_pieces
 from rulesrun_dsl.checker.secrecy.knowledge import (
     ALL_OWNERS,
+    DRAWN,
     NOT_ACTOR,
     PUBLIC,
     Contexts,
@@ -59,7 +60,10 @@ class Flow:
         self._exits: list[Situation | None] = []
 
     def public(self, value: m.Expr | None, at: Situation, role: str, hint: str | None = None) -> None:
-        if value is not None and (secrecy := self.formulas.of(value, at).face):
+        if isinstance(value, m.Text):
+            for hole in value.parts:
+                self.public(hole if isinstance(hole, m.Expr) else None, at, role, hint)
+        elif value is not None and (secrecy := self.formulas.of(value, at).face):
             self.report.add(leaks.leak(value, secrecy, role, hint))
 
     def phases(self) -> None:
@@ -78,8 +82,9 @@ class Flow:
             self._runs[key], self._effects = Run(self._effects, end), outer
         return self._runs[key]
 
-    def _happen(self, effects: Iterable[Effect], at: Situation) -> Situation:
+    def _happen(self, node: m.Statement, effects: Iterable[Effect], at: Situation) -> Situation:
         effects = dict.fromkeys(effects)
+        self.report.spend(len(effects) * (1 + len(at.locals)) // 8, node.span)
         for effect in effects:
             self._effects.setdefault(effect)
         return after(effects, at, self.formulas) if at.locals or at.shown else at
@@ -87,6 +92,7 @@ class Flow:
     def _block(self, block: m.Block, start: Situation) -> Situation | None:
         at = start
         for statement in block:
+            self.report.spend(1 + len(at.locals) // 8, statement.span)
             following = self._statement(statement, at)
             if following is None:
                 return None
@@ -102,7 +108,7 @@ class Flow:
             case m.Ask():
                 self.public(node.who, at, "decides who is asked")
                 effects = [effect for name in node.actions for effect in self.action(name).effects]
-                return self._happen([Asked(node.span), *effects], at)
+                return self._happen(node, [Asked(node.span), *effects], at)
             case m.Do():
                 self.public(
                     node.step, at, STEERS, f"Announce the row that it comes from, or {leaks.SHOW_FIRST}."
@@ -160,7 +166,7 @@ class Flow:
         is_change = isinstance(node.value, m.Operation) and node.target in node.value.operands
         value = node.value.operands[1] if is_change and isinstance(node.value, m.Operation) else node.value
         self.public(value, at, f"goes into the variable `{variable}`")
-        return self._happen([Assigned(variable)], at)
+        return self._happen(node, [Assigned(variable)], at)
 
     def _do(self, name: str, node: m.Do, at: Situation) -> Situation | None:
         step = self.book.steps[name]
@@ -170,7 +176,7 @@ class Flow:
         for parameter, known in zip(step.parameters, given, strict=True):
             inside = inside.binding(parameter, known)
         run = self._run((step, at.you, given, shown), step.body, inside)
-        at = self._happen(run.effects, at)
+        at = self._happen(node, run.effects, at)
         if run.end is None:
             return None
         for parameter, argument in zip(step.parameters, node.arguments, strict=True):
@@ -202,6 +208,10 @@ class Flow:
 
         self.public(node.times, at, "decides how often this happens")
         head = self._loop(node, at, lap)
+        if node.times and (laps := self.formulas.of(node.times, at).face).level == DRAWN:
+            for effect in self._loops[node].effects:
+                if isinstance(effect, Asked):
+                    self.report.add(leaks.kept_too_long(node.times.span, "This number", laps, effect.span))
         return head if node.times or node.condition else None
 
     def _for_each(self, node: m.ForEach, at: Situation) -> Situation:
@@ -283,7 +293,7 @@ class Flow:
                 seen = self._show(part, seen, lasting=True)
         self.public(node.destination.owner, seen, "decides where the pieces go")
         self.public(node.place, seen, "decides where the pieces go")
-        following = self._happen([Handled("move", moved.zones, zone, not moved.face, node.span)], at)
+        following = self._happen(node, [Handled("move", moved.zones, zone, not moved.face, node.span)], at)
         for part in locals_moved:
             face = PUBLIC if is_open else at.locals[part.binding].face
             spot = PUBLIC
@@ -299,7 +309,9 @@ class Flow:
             self.public(owner, at, "decides where the pieces go")
         source = self.formulas.of(node.source, at)
         in_view = not source.face and self.book.zones[node.source.zone].shape != "set"
-        return self._happen([Handled("move", source.zones, node.destination.zone, in_view, node.span)], at)
+        return self._happen(
+            node, [Handled("move", source.zones, node.destination.zone, in_view, node.span)], at
+        )
 
     def _handle(self, node: m.Handle, at: Situation) -> Situation:
         pieces = self.formulas.of(node.pieces, at)
@@ -309,6 +321,7 @@ class Flow:
             self.public(node.pieces.owner, at, "decides what is shuffled")
         in_view = node.verb == "flip down"
         return self._happen(
+            node,
             [
                 Handled(node.verb, frozenset([zone]), zone, in_view, node.span)
                 for zone in sorted(pieces.zones)

@@ -14,6 +14,7 @@ from rulesrun_dsl.checker.secrecy import leaks
 from rulesrun_dsl.checker.secrecy.knowledge import (
     ACTOR,
     ALL_OWNERS,
+    DRAWN,
     NOT_ACTOR,
     OPEN,
     PUBLIC,
@@ -37,11 +38,19 @@ class Formulas:
         self.book, self.report = book, report
         self.hidden = frozenset(name for name, zone in book.zones.items() if zone.sight != "public")
         self.hidden_sets = frozenset(name for name in self.hidden if book.zones[name].shape == "set")
+        zones: dict[str, list[str]] = {kind: [] for kind in book.kinds}
+        for name, zone in book.zones.items():
+            zones[zone.kind].append(name)
+        self._zones_of_kind = {
+            kind: (frozenset(names), [name for name in names if name in self.hidden])
+            for kind, names in zones.items()
+        }
         self._contexts = Contexts()
         self._results: dict[Hashable, tuple[Knowledge, Span | None]] = {}
         self._announcement: Span | None = None
 
     def of(self, node: m.Expr, at: Situation) -> Knowledge:
+        self.report.spend(1, node.span)
         match node:
             case m.Constant():
                 return OPEN
@@ -137,8 +146,7 @@ class Formulas:
     def _anywhere(self, node: m.Expr) -> Knowledge:
         """Of pieces that are called by name, or kept in a variable."""
         kind = item_of(node.type).name
-        zones = frozenset(name for name, zone in self.book.zones.items() if zone.kind == kind)
-        hidden = [name for name in self.book.zones if name in zones & self.hidden]
+        zones, hidden = self._zones_of_kind[kind]
         if not hidden:
             return Knowledge(zones=zones, named=True)
         spot = Secrecy(
@@ -224,7 +232,9 @@ class Formulas:
             return plain(guard)
         if node.name in ("sum", "alike", "consecutive"):
             return plain(guard | measure)
-        if node.name in ("highest", "lowest"):
+        if node.name == "random":
+            measure = Secrecy(DRAWN, "a draw by lot that nobody was told of", node.span)
+        if node.name in ("highest", "lowest", "random"):
             item = evolve(item, face=item.face | measure, spot=item.spot | measure)
         return item.veiled(guard if holds_pieces(node) else guard | item.face)
 

@@ -10,14 +10,16 @@ from attrs import evolve, field, frozen
 from rulesrun_dsl import model as m
 from rulesrun_dsl.diagnostics import Span
 
-EVERYONE, ACTOR, NOT_ACTOR = range(3)
+EVERYONE, DRAWN, ACTOR, NOT_ACTOR = range(4)
 
 
 @frozen(cache_hash=True)
 class Secrecy:
     """Who is sure to know something: everyone, at least `you`, or not even `you`.
 
-    `cause` ends the sentence "It depends on ...", and `span` is where the secret was read.
+    What was `DRAWN` by lot is nobody's secret, but nobody has heard of it yet, so it may be used in public
+    and may not be kept across a decision. `cause` ends the sentence "It depends on ...", and `span` is
+    where the secret was read.
     """
 
     level: int = EVERYONE
@@ -25,7 +27,7 @@ class Secrecy:
     span: Span | None = field(default=None, eq=False)
 
     def __bool__(self) -> bool:
-        return self.level > EVERYONE
+        return self.level > DRAWN
 
     def __or__(self, other: Secrecy) -> Secrecy:
         """Of something that takes both to know."""
@@ -61,7 +63,7 @@ class Knowledge:
 
     def veiled(self, secrecy: Secrecy) -> Knowledge:
         """This, where the choice of it is as secret as given."""
-        if not secrecy:
+        if secrecy.level == EVERYONE:
             return self
         return evolve(self, face=self.face | secrecy, shape=self.shape | secrecy, spot=self.spot | secrecy)
 
@@ -89,7 +91,7 @@ OPEN = Knowledge()
 
 def plain(secrecy: Secrecy) -> Knowledge:
     """Of a value that is no piece."""
-    return Knowledge(secrecy, secrecy, secrecy) if secrecy else OPEN
+    return Knowledge(secrecy, secrecy, secrecy) if secrecy.level > EVERYONE else OPEN
 
 
 ALL_OWNERS = "all"

@@ -6,7 +6,7 @@ import re
 
 from rulesrun_dsl import model as m
 from rulesrun_dsl.checker.mistakes import Mistake, quote
-from rulesrun_dsl.checker.secrecy.knowledge import Secrecy
+from rulesrun_dsl.checker.secrecy.knowledge import DRAWN, Secrecy
 from rulesrun_dsl.diagnostics import Span
 
 SHOW_FIRST = "`reveal` or `flip up` the pieces first"
@@ -24,7 +24,7 @@ def leak(value: m.Expr, secrecy: Secrecy, role: str, hint: str | None = None) ->
     if hint is None and value.type == m.TEXT:
         hint = f"Write `{{announced ...}}` in the text, or {SHOW_FIRST}."
     elif hint is None:
-        operand = text if re.fullmatch(r"[\w.]+(\(.*\))?", text) else f"({text})"
+        operand = text if re.fullmatch(r"(\w+ of |your |every )*[\w.\[\]]+(\(.*\))?", text) else f"({text})"
         hint = f"If everyone may learn this, write `announced {operand}`. Or {SHOW_FIRST}."
     return Mistake(
         value.span,
@@ -62,8 +62,10 @@ def kept_too_long(span: Span, subject: str, secrecy: Secrecy, decision: Span) ->
         span,
         "A secret is kept across a decision",
         f"{subject} is still needed after a player has been asked, but it depends on {secrecy.cause}.",
-        "Only zones keep secrets while players decide. Move the pieces to a zone of their own and read that "
-        f"afterwards, or {SHOW_FIRST}.",
+        "Tell everyone with `announced random(...)`, or keep it in a variable."
+        if secrecy.level == DRAWN
+        else "Only zones keep secrets while players decide. Move the pieces to a zone of their own and read "
+        f"that afterwards, or {SHOW_FIRST}.",
         related=[(decision, "a player is asked here")],
     )
 
