@@ -19,13 +19,15 @@ GAMES = Path(__file__).parents[2] / "games"
 
 @cache
 def rulebook(path: Path) -> Rulebook:
-    return rulesrun_dsl.load_rulebook(path)
+    return rulesrun_dsl.load_rulebook(path, examples=False)
 
 
 def player_counts(path: Path) -> tuple[int | None, ...]:
     """A file that does not load still gets a case, in which it fails alone."""
     try:
-        return () if load_draft(path).heading.kind == "library" else rulebook(path).player_counts
+        return (
+            () if load_draft(path, examples=False).heading.kind == "library" else rulebook(path).player_counts
+        )
     except RulesError:
         return (None,)
 
@@ -52,13 +54,17 @@ def test_the_search_finds_the_shipped_games():
 
 @pytest.mark.parametrize(("path", "players"), SETUPS)
 def test_game(path, players):
-    conform(Game(rulebook(path), players), range(2), ["native"], move_limit=150, close_looks=2)
+    """Native builds take longest, so the quick suite makes them for the usual player count only."""
+    engine = "native" if players == rulebook(path).usual_players else "python"
+    conform(
+        Game(rulebook(path), players), range(players, players + 1), [engine], move_limit=100, close_looks=2
+    )
 
 
 @pytest.mark.parametrize(("mission", "players"), MISSIONS)
 def test_crew_mission(mission, players):
     game = Game(rulebook(GAMES / "crew.rules"), players, {"mission": mission})
-    conform(game, range(mission, mission + 1), [], move_limit=150, close_looks=1)
+    conform(game, range(mission, mission + 1), [], move_limit=100, close_looks=1)
 
 
 @pytest.mark.slow

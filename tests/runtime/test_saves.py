@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -81,6 +82,14 @@ def test_a_save_moves_with_its_rules_or_without_them(saved, rules, state, tmp_pa
         rulesrun.resume(tmp_path / "game.json")
 
 
+def test_rules_are_found_in_either_unicode_form(rules, tmp_path):
+    state = rulesrun.load(rules.rename(tmp_path / "grün.rules")).start(1)
+    save = tmp_path / "game.json"
+    write_save(save, state)
+    save.write_text(unicodedata.normalize("NFD", save.read_text(encoding="utf-8")), encoding="utf-8")
+    assert rulesrun.resume(save).array == state.array
+
+
 def test_a_shipped_game_is_saved_by_name_and_a_namesake_by_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("games").mkdir()
@@ -137,7 +146,7 @@ def test_a_save_survives_an_editor(saved, state, encoding):
         (lambda text: PASSING, "stops being JSON at line 2"),
         (lambda text: "[]", "no `format` number"),
         (lambda text: text.replace('"format": 1', '"format": 2'), "has format 2"),
-        (lambda text: text.replace('"seed": 1', '"seed": 1.5'), "`seed` is wrong"),
+        (lambda text: text.replace('"seed": 1', '"seed": 1.5'), "`seed` is not a whole number"),
         (lambda text: text.replace('"seed"', '"sead"'), "`seed` is missing"),
         (lambda text: text.replace('"seed": 1', '"seed": 1, "seed": 2'), "`seed` twice"),
         (lambda text: text.replace('"human",', ""), "3 players but 2 seats"),

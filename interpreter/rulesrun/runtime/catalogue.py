@@ -24,6 +24,7 @@ class Catalogue:
         self.player_names = tuple([f"Player {seat + 1}" for seat in range(machine.seats)] + dummies)
         self._shown: dict[tuple[model.Type, int], Shown] = {}
         self._pieces: dict[tuple[str, int], Piece] = {}
+        self._spots: dict[tuple[int, int], Spot] = {}
         self.zone_owners = tuple(self.owner(zone.declaration.per, zone.owner) for zone in machine.zones)
 
     def look(self, name: str) -> model.Look:
@@ -36,7 +37,10 @@ class Catalogue:
         return None if per is None or owner is None else self.machine.plain(per.type, owner)
 
     def spot(self, zone: int, place: int = 0) -> Spot:
-        return Spot(self.machine.zones[zone].declaration.name, self.zone_owners[zone], place or None)
+        if (zone, place) not in self._spots:
+            name = self.machine.zones[zone].declaration.name
+            self._spots[zone, place] = Spot(name, self.zone_owners[zone], place or None)
+        return self._spots[zone, place]
 
     def piece(self, kind: Kind, piece: int) -> Piece:
         key = kind.name, kind.face_of[piece]

@@ -39,7 +39,7 @@ def load(
 
     Option values may be Python values or text as a person types it. Raises `RulesError`.
     """
-    return Game(rulesrun_dsl.load_rulebook(file), players, options, engine)
+    return Game(rulesrun_dsl.load_rulebook(file, examples=False), players, options, engine)
 
 
 class Game:

@@ -8,22 +8,28 @@ from attrs import define, field, frozen
 
 from rulesrun.runtime.catalogue import Note
 from rulesrun.runtime.events import Event, Outcome, PhaseBegan
+from rulesrun.runtime.knowledge.facts import Deduced
 from rulesrun.runtime.moves import Move
 from rulesrun.runtime.table import Display
 
 
 @frozen(eq=False)
 class Log:
-    """One viewer's events: the `latest` step's, after those of all `earlier` ones."""
+    """One viewer's events: the `latest` step's, after those of all `earlier` ones.
+
+    `evidence` is `latest` with the facts that follow from it.
+    """
 
     earlier: Log | None = field(default=None, repr=False)
     latest: tuple[Event, ...] = ()
     length: int = 0
     phase: str | None = None
+    evidence: tuple[Event, ...] = field(default=(), repr=False)
 
-    def extended(self, events: Sequence[Event]) -> Log:
+    def extended(self, evidence: Sequence[Event]) -> Log:
+        events = [event for event in evidence if not isinstance(event, Deduced)]
         phase = next((e.phase for e in reversed(events) if isinstance(e, PhaseBegan)), self.phase)
-        return Log(self, tuple(events), self.length + len(events), phase)
+        return Log(self, tuple(events), self.length + len(events), phase, tuple(evidence))
 
     def since(self, count: int) -> tuple[Event, ...]:
         steps = []

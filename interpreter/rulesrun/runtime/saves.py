@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -28,6 +29,7 @@ from rulesrun_dsl.diagnostics import Diagnostic
 
 FORMAT = 1
 _WHAT = "saved game"
+_KINDS = {int: "a whole number", str: "text", list: "a list of texts", dict: "an object of single values"}
 _MOVE = re.compile(r"\s*(\d{1,3})\s*:\s*(\S.*)", re.DOTALL)
 
 
@@ -93,11 +95,12 @@ class Save:
         """Raises `SaveError`, which calls the file `name`."""
         record = files.check_format(data, name, _WHAT, FORMAT)
 
-        def field(owner: dict[str, Any], key: str, *types: type, each: tuple[type, ...] = ()) -> Any:
+        def field(owner: dict[str, Any], key: str, kind: type, each: tuple[type, ...] = ()) -> Any:
             value = owner.get(key)
             items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-            if type(value) not in types or (each and any(type(item) not in each for item in items)):
-                raise files.damaged(name, _WHAT, f"`{key}` is {'wrong' if key in owner else 'missing'}")
+            if type(value) is not kind or (each and any(type(item) not in each for item in items)):
+                cause = f"is not {_KINDS[kind]}" if key in owner else "is missing"
+                raise files.damaged(name, _WHAT, f"`{key}` {cause}")
             return value
 
         rules, players = field(record, "rules", dict, each=(str,)), field(record, "players", int)
@@ -126,7 +129,7 @@ class Save:
 
         If the rules are unchanged and the save does not fit them, it is damaged: that raises `SaveError`.
         """
-        rulebook = rulebook or rulesrun_dsl.load_rulebook(self._rules_file())
+        rulebook = rulebook or rulesrun_dsl.load_rulebook(self._rules_file(), examples=False)
         changed = fingerprint(rulebook) != self.origin.fingerprint
         notes = ["The rules have changed since this game was saved."] if changed else []
         try:
@@ -201,11 +204,16 @@ def resume(path: PathLike, engine: str = "auto") -> State:
 
 
 def _rules_path(rules: dict[str, str], folder: Path | None) -> Path | None:
+    """The first that exists. A name may be in either Unicode form, and the locale may not be UTF-8."""
+    paths = [rules["path"]] if "path" in rules else []
     if folder and "relative_path" in rules:
-        nearby = Path(os.path.normpath(folder / rules["relative_path"]))
-        if os.path.isfile(nearby) or "path" not in rules:  # noqa: PTH113
-            return nearby
-    return Path(rules["path"]) if "path" in rules else None
+        paths.insert(0, os.path.normpath(folder / rules["relative_path"]))
+    for path in paths:
+        for form in (path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)):
+            with suppress(OSError, ValueError):
+                if (found := Path(os.fsdecode(form.encode(errors="surrogateescape")))).is_file():
+                    return found
+    return Path(paths[-1]) if paths else None
 
 
 def _fault_in_brief(error: PlayError) -> str:

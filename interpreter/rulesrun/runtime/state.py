@@ -257,7 +257,7 @@ class State:
         log = position.logs[eye] if position else Log()
         for position in reversed(unread):
             choosers = position.previous.choosers if position.previous else {}
-            events = Witness(self.game, eye, position.notes, choosers).events(position.outcome)
+            events = Witness(self.game, eye, position.notes, choosers).evidence(position.outcome)
             if position.sealed and (move := position.move):
                 events.insert(0, Sealed(move.actor, move if eye in (REFEREE, eye_of(move.seat)) else None))
             log = position.logs[eye] = log.extended(events)

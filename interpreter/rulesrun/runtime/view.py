@@ -111,7 +111,7 @@ class View:
 
     def sample(self, seed: int) -> State:
         """A full state that fits this viewer's events, with fresh chance."""
-        from rulesrun.runtime.knowledge import sample
+        from rulesrun.runtime.knowledge.worlds import sample
 
         return sample(self, seed)
 

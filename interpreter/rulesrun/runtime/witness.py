@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from rulesrun.compiler.machine import ACTION_SHIFT, Signal, members
+from rulesrun.compiler.machine import ACTION_SHIFT, Clue, Signal, members
 from rulesrun.runtime import events
 from rulesrun.runtime.catalogue import Note
 from rulesrun.runtime.events import Event, Outcome, Words
+from rulesrun.runtime.knowledge.facts import Deduced, read_fact
 from rulesrun.runtime.moves import Move
 from rulesrun.runtime.ordering import discreet_order
 from rulesrun.runtime.pieces import Piece
@@ -33,6 +34,10 @@ class Witness:
         self.depth = 0
 
     def events(self, outcome: Outcome | None) -> list[Event]:
+        return [event for event in self._events(outcome) if not isinstance(event, Deduced)]
+
+    def evidence(self, outcome: Outcome | None) -> list[Event]:
+        """The events, and between them what follows from them by the rules."""
         return list(self._events(outcome))
 
     def sees(self, zone: int, face_up: int = False) -> bool:
@@ -47,6 +52,9 @@ class Witness:
                 case Signal.MOVE_BEGUN:
                     yield events.MoveMade(self._move(at, values), in_move=self.depth > 0)
                     self.depth += 1
+                case Signal.FACT:
+                    if values[0] == Clue.DONE:
+                        yield from self._deduced(at)
                 case Signal.MOVE_DONE:
                     self.depth = max(self.depth - 1, 0)
                 case Signal.ASSIGNED:
@@ -134,6 +142,17 @@ class Witness:
             face, spot = self._face(zone, owner, seen), self.catalogue.spot(zone, place)
             fleeting = seen and self._is_memory(zone)
             yield events.Changed(name, None, before, after, spot, face, in_move=in_move, fleeting=fleeting)
+
+    def _deduced(self, done_at: int) -> Iterator[Event]:
+        start = done_at - 1
+        while self.notes[start][1][0] != Clue.BEGIN:
+            start -= 1
+        clues = [values for _, values in self.notes[start + 1 : done_at]]
+        given = [clue[1:] for clue in clues if clue[0] == Clue.GIVEN]
+        if all(
+            self.sees(zone, up) or self._comes_to_light(done_at, piece, zone) for piece, zone, up in given
+        ):
+            yield from filter(None, [read_fact(self.machine, clues[len(given) :])])
 
     def _told(self, signal: int, values: tuple[int, ...], words: Words) -> Event:
         text = self.catalogue.text(words)
