@@ -57,7 +57,7 @@ class Narrator:
         self.catalogue = game.catalogue
         self.names = dict(enumerate(game.catalogue.player_names, 1)) | dict(names or {})
         self._usual_targets = {
-            name: set(_targets(action.body)) for name, action in game.rulebook.actions.items()
+            name: set(_targets(game.rulebook, action.body)) for name, action in game.rulebook.actions.items()
         }
 
     def lines(self, seen: Iterable[Event]) -> list[Line]:
@@ -144,7 +144,9 @@ class Narrator:
     def _is_plain_effect(self, move: Move, part: Part, effect: Event) -> bool:
         if isinstance(effect, events.Moved) and effect.target.zone in self._usual_targets[move.name]:
             spot = effect.source
-        elif isinstance(effect, events.Flipped) and effect.up:
+        elif (isinstance(effect, events.Flipped) and effect.up) or (
+            isinstance(effect, events.Revealed) and len(effect.audience) == self.game.players
+        ):
             spot = effect.spot
         else:
             return False
@@ -200,8 +202,9 @@ class Narrator:
             case events.Announced(about=about, words=words):
                 if isinstance(run[-1], events.Changed):
                     return _line("announcement", self._changed(run[-1]).text)
-                text = f"{_capitalised(about.replace('_', ' '))}: {self.text(words)}"
-                return _line("announcement", text, minor="(" in about or "." in about)
+                if not re.search(r"[(.\[]", about):  # a formula means nothing to a player
+                    subject = _capitalised(about.replace("_", " "))
+                    return _line("announcement", f"{subject}: {self.text(words)}")
             case events.Said(words=words) if words:
                 return _line("say", self.text(words))
             case events.Ended(outcome=outcome):
@@ -222,7 +225,9 @@ class Narrator:
             opening = f"Dealt {total} from {self.zone(source)} to each {each}"
             return _line("pieces", ". ".join([opening, *map(_capitalised, seen)]))
         pieces = self._pieces(target, [event.piece for event in run])
-        route = f"from {self.zone(source)} to {self.zone(target)}"
+        gathered = any(event.source.owner != source.owner for event in run)
+        origin = f"each {_in_sentence(self.catalogue.label(source.zone))}" if gathered else self.zone(source)
+        route = f"from {origin} to {self.zone(target)}"
         if (source.zone, source.owner) == (target.zone, target.owner):
             route = f"within {self.zone(source)}"
         tidying = all(
@@ -254,7 +259,7 @@ class Narrator:
             return _line("variable", f"{label} on {holder}: {self.value(after)}")
         before = change.before and change.before.value
         if change.variable == "score" and isinstance(after.value, int) and isinstance(before, int):
-            who = f"Team {change.owner}" if self.game.machine.teams else self.names[int(change.owner or 0)]
+            who = self._owner(per, change.owner)
             return _line("score", f"{who} scores {after.value - before}, making {after.value}")
         subject = _capitalised(self._owned(change.variable, per, change.owner))
         return _line(
@@ -267,11 +272,18 @@ class Narrator:
         label = _in_sentence(self.catalogue.label(name))
         if per is None:
             return label
-        if per.type.family == "player" and isinstance(owner, int):
-            return f"{self.names[owner]}'s {label}"
-        if per.type.family == "team":
-            return f"Team {owner}'s {label}"
+        if per.type.family in ("player", "team"):
+            return f"{self._owner(per, owner)}'s {label}"
         return f"{label} {self.catalogue.label(str(owner))}"
+
+    def _owner(self, per: model.Per | None, owner: object) -> str:
+        """A team of one goes by its player's name."""
+        machine = self.game.machine
+        if isinstance(owner, int) and (
+            per is None or per.type != model.TEAM or machine.teams == machine.players
+        ):
+            return self.names[owner]
+        return f"Team {owner}"
 
     def _pieces(self, spot: Spot, pieces: Sequence[Piece | None]) -> str:
         faces = [piece for piece in pieces if piece]
@@ -329,7 +341,7 @@ def _likeness(event: Event) -> Hashable:
     """Neighbouring events of equal likeness share a line."""
     match event:
         case events.Moved(source=source, target=target):
-            return "moved", source.zone, source.owner, target.zone
+            return "moved", source.zone, None if target.owner is None else source.owner, target.zone
         case events.Flipped(spot=spot):
             return "flipped", spot.zone, spot.owner, event.up
         case events.Revealed(spot=spot):
@@ -339,10 +351,12 @@ def _likeness(event: Event) -> Hashable:
     return id(event)
 
 
-def _targets(body: model.Block) -> Iterator[str]:
+def _targets(rulebook: model.Rulebook, body: model.Block) -> Iterator[str]:
     """The zones to which an action moves pieces whatever the position."""
     for statement in body:
         if isinstance(statement, model.Move):
             yield statement.destination.zone
         elif isinstance(statement, model.Scope):
-            yield from _targets(statement.body)
+            yield from _targets(rulebook, statement.body)
+        elif isinstance(statement, model.Do) and isinstance(statement.step, model.Global):
+            yield from _targets(rulebook, rulebook.steps[statement.step.name].body)
