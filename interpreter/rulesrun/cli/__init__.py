@@ -7,12 +7,15 @@ listed. A first argument that names no subcommand is a game to play.
 from __future__ import annotations
 
 import importlib
+import os
 from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
 from rulesrun.cli.failures import explained, forgive_unencodable_text
+from rulesrun_dsl import shipped
+from rulesrun_dsl.spelling import suggest
 
 COMMANDS = (
     "play",
@@ -39,7 +42,13 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own_flags = {flag for parameter in self.get_params(ctx) for flag in parameter.opts}
+        if args[:1] == ["help"]:
+            args = [*args[1:2], "--help"]
         if args and args[0] not in COMMANDS and args[0] not in own_flags:
+            if not ctx.resilient_parsing and (meant := _mistyped_command(args[0])):
+                raise click.UsageError(
+                    f"No command or game is called {args[0]!r}. Did you mean '{meant}'?", ctx
+                )
             args = ["play", *args]
         return super().parse_args(ctx, args)
 
@@ -57,6 +66,14 @@ class _Commands(click.Group):
         # Again here, before click turns Ctrl-C and a closed pipe into status 1, "found something".
         with explained():
             return super().invoke(ctx)
+
+
+def _mistyped_command(word: str) -> str | None:
+    if not word.isalpha() or os.path.exists(word):  # noqa: PTH110 (never raises)
+        return None
+    games = shipped.games()
+    meant = None if word in games else suggest(word, [*games, *COMMANDS])
+    return meant if meant in COMMANDS else None
 
 
 @click.group(

@@ -21,6 +21,9 @@ FORMAT = 1
 
 @click.command("check")
 @click.argument("files", metavar="GAME...", nargs=-1, required=True, shell_complete=shared.complete_game)
+@click.option("--players", type=int, metavar="N", help="Check only this number of players.")
+@shared.settings
+@shared.seed(1)
 @click.option(
     "--setups",
     type=click.IntRange(1, 100_000),
@@ -31,17 +34,25 @@ FORMAT = 1
 )
 @click.option("--strict", is_flag=True, help="Count warnings as faults.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON, for an editor.")
-def command(files: tuple[str, ...], setups: int, strict: bool, as_json: bool) -> None:
+def command(
+    files: tuple[str, ...],
+    players: int | None,
+    options: dict[str, str],
+    seed: int,
+    setups: int,
+    strict: bool,
+    as_json: bool,
+) -> None:
     """Find the faults in rules files.
 
     Checks names, types and secrets, then compiles each player count and option value and plays a few
     quick games of it. The exit status is 1 if there is a fault.
     """
-    from rulesrun.playtest.checking import check
+    from rulesrun.playtest.checking import Search, check
 
     status, records = 0, []
     for file in files:
-        findings = check(file, most_setups=setups, watch=_with_progress)
+        findings = check(file, Search(players, options, seed, setups), _with_progress)
         if not _can_be_read(file):
             status = failures.COULD_NOT_WORK
         elif findings.count("error") or (strict and findings.diagnostics):

@@ -39,9 +39,6 @@ class Failure(click.ClickException):
 
     exit_code = COULD_NOT_WORK
 
-    def format_message(self) -> str:
-        return harmless(self.message)
-
 
 def report(diagnostics: Iterable[Diagnostic], *, then_blank_line: bool = False) -> None:
     """Writes them to stderr, in colour where that is a terminal."""
@@ -72,6 +69,10 @@ def explained() -> Iterator[None]:
         finally:
             if sys.stdout is not None:
                 sys.stdout.flush()  # so that a full disk is met here and not at exit
+    except click.ClickException as error:
+        message = io.StringIO()
+        error.show(message)
+        _leave(COULD_NOT_WORK, message.getvalue().rstrip())
     except RulesError as error:
         with suppress(OSError):
             report(error.diagnostics)

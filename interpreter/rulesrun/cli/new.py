@@ -25,7 +25,10 @@ _TEMPLATES = Path(__file__).with_name("templates")
     help="Start a variant of this game instead of a game of your own.",
 )
 def command(name: str, base: str | None) -> None:
-    """Start NAME.rules: a small game, or a variant, that plays at once."""
+    """Start a game or a variant of your own.
+
+    NAME.rules plays at once. A file that exists is never overwritten.
+    """
     path = Path(name if name.endswith(".rules") else f"{name}.rules")
     title = " ".join(path.name.removesuffix(".rules").replace("-", " ").replace("_", " ").split())
     if not title or not title.isprintable():
@@ -61,6 +64,7 @@ def _quotable(text: str) -> str:
 
 
 def _create(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
         file = path.open("x", encoding="utf-8")
     except FileExistsError:

@@ -17,6 +17,7 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 LARGEST_SEED = 2**63 - 1
 _MOST_COMPLETIONS = 200
+_LONGEST_PAUSE = 60
 
 
 def shipped_names(incomplete: str) -> list[CompletionItem]:
@@ -68,6 +69,12 @@ def _seat_names(ctx: click.Context, parameter: click.Parameter, given: str | Non
     if not all(names):
         raise click.BadParameter(f"{given!r} leaves a seat empty. Write it like human,smart,random.")
     return names
+
+
+def _seconds(ctx: click.Context, parameter: click.Parameter, given: float) -> float:
+    if not 0 <= given <= _LONGEST_PAUSE:  # unlike click's range, this refuses nan
+        raise click.BadParameter(f"{given} is not from 0 to {_LONGEST_PAUSE} seconds.")
+    return given
 
 
 def fill_seats(names: tuple[str, ...], players: int) -> tuple[str, ...]:
@@ -149,10 +156,10 @@ def pause(command: _Command) -> _Command:
     """`pause: float`"""
     return click.option(
         "--pause",
-        type=click.FloatRange(0, 60),
+        type=float,
+        callback=_seconds,
         metavar="SECONDS",
         default=0.6,
-        cls=_Unranged,
         help="How long a bot's move stays on screen. A wrong flip in a memory game stays five times as "
         "long, or with 0 until you press Enter.  [default: 0.6]",
     )(command)

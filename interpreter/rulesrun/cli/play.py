@@ -43,6 +43,7 @@ def command(
 ) -> None:
     """Play a game, or watch bots play it."""
     from rulesrun.cli.sitting import play_single, seating
+    from rulesrun.engines import choose_engine
     from rulesrun.runtime.game import Game
     from rulesrun.terminal.keeping import SaveFile, automatic_save
     from rulesrun.terminal.screen import Screen
@@ -50,6 +51,8 @@ def command(
     from rulesrun_dsl.recall import recall_rulebook
 
     rulebook, players = recall_rulebook(file), shared.players_for(players, seats)
+    if engine == "native":
+        choose_engine(engine)  # which says now, not in the middle of the table, if there is none
     screen, manner = Screen(scrolling=trace), Manner(pause, trace)
     if campaign:
         from rulesrun.cli.campaigning import play_campaign, usual_logbook

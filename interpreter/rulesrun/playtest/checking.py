@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import cycle, islice, product
 
 import attrs
@@ -19,7 +19,7 @@ from rulesrun.compiler import compile_campaign
 from rulesrun.compiler.machine import Plain, plain
 from rulesrun.runtime.game import Game
 from rulesrun.runtime.notation import spelled
-from rulesrun.runtime.settings import option_values
+from rulesrun.runtime.settings import encode_options, option_values, player_count
 from rulesrun_dsl import load_rulebook, model
 from rulesrun_dsl.diagnostics import Diagnostic, RulesError
 
@@ -56,22 +56,34 @@ class Findings:
         return sum(diagnostic.severity == severity for diagnostic in self.diagnostics)
 
 
-def check(
-    file: str, *, most_setups: int = MOST_SETUPS, watch: Callable[[list[Setup]], Iterable[Setup]] = iter
-) -> Findings:
-    """Raises nothing for a faulty file: its faults are the findings. `watch` can show progress."""
+@frozen
+class Search:
+    """`players` and `options` hold that part of every set-up fixed. Games take seeds from `seed` on."""
+
+    players: int | None = None
+    options: Mapping[str, object] = field(factory=dict)
+    seed: int = 1
+    most_setups: int = MOST_SETUPS
+
+
+def check(file: str, search: Search, watch: Callable[[list[Setup]], Iterable[Setup]] = iter) -> Findings:
+    """A file's faults are the findings; only a search that does not fit the game raises, a `SetupError`.
+
+    `watch` can show progress.
+    """
     try:
         rulebook = load_rulebook(file)
     except RulesError as error:
         return Findings(list(error.diagnostics))
-    findings = Findings(list(rulebook.warnings), possible=_count_setups(rulebook))
+    left_open = _left_open(rulebook, search)
+    findings = Findings(list(rulebook.warnings), possible=_count_setups(left_open))
     faults: dict[tuple[str, object], list[tuple[Setup, Diagnostic]]] = {}
     refusals: list[Diagnostic] = []
     requirements = {requirement.span for requirement in rulebook.requirements.values()}
-    for setup in watch(setups(rulebook, most_setups)):
+    for setup in watch(setups(left_open, search.most_setups)):
         findings.tried += 1
         try:
-            _try_out(rulebook, setup, findings)
+            _try_out(rulebook, setup, search, findings)
         except RulesError as error:
             for fault in error.diagnostics:
                 if fault.span in requirements:
@@ -85,6 +97,14 @@ def check(
         )
     findings.diagnostics += [_summarised(rulebook, found, findings.tried) for found in faults.values()]
     return findings
+
+
+def _left_open(rulebook: model.Rulebook, search: Search) -> model.Rulebook:
+    """The rulebook with only the player counts and options that the search is to vary."""
+    if search.players is not None:
+        rulebook = attrs.evolve(rulebook, player_counts=(player_count(rulebook, search.players),))
+    fixed = encode_options(rulebook, min(rulebook.player_counts), search.options)
+    return attrs.evolve(rulebook, options={n: o for n, o in rulebook.options.items() if n not in fixed})
 
 
 def setups(rulebook: model.Rulebook, most: int) -> list[Setup]:
@@ -151,13 +171,13 @@ def _count_setups(rulebook: model.Rulebook) -> int:
     )
 
 
-def _try_out(rulebook: model.Rulebook, setup: Setup, findings: Findings) -> None:
-    game = Game(rulebook, setup.players, dict(setup.options), "python")
+def _try_out(rulebook: model.Rulebook, setup: Setup, search: Search, findings: Findings) -> None:
+    game = Game(rulebook, setup.players, {**search.options, **dict(setup.options)}, "python")
     if rulebook.campaign and not setup.options:
         compile_campaign(rulebook, game.players, game.machine.options)
     # The defaults are what most people will play, so they get more games and longer ones.
     for number in range(1 if setup.options else _FOR_THE_DEFAULTS):
-        seed, thorough = findings.games + 1, number == 0 and not setup.options
+        seed, thorough = search.seed + findings.games, number == 0 and not setup.options
         state, chance = game.start(seed), random.Random(seed)
         limit = MOVE_LIMIT * (_FOR_THE_DEFAULTS if thorough else 1)
         while state.outcome is None and state.move_count < limit:

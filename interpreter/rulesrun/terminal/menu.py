@@ -14,6 +14,7 @@ from attrs import frozen
 from rich.text import Text
 
 from rulesrun.runtime.moves import Move, Part
+from rulesrun.runtime.notation import whole_number
 from rulesrun.terminal import layout
 from rulesrun.terminal.layout import Block
 from rulesrun.terminal.looks import Looks
@@ -45,10 +46,7 @@ class Menu:
         self.by_value = len(with_parts) == 1 and self._is_about_numbers(with_parts[0])
         numbers = count(1)
         self.actions = [
-            [
-                Entry(self._value(parts) if self.by_value else next(numbers), kept, parts)
-                for kept, parts in listed
-            ]
+            [Entry(_number(parts) if self.by_value else next(numbers), kept, parts) for kept, parts in listed]
             for listed in map(self._listed, actions)
         ]
 
@@ -56,10 +54,12 @@ class Menu:
         return next((entry for entries in self.actions for entry in entries if entry.number == number), None)
 
     def _is_about_numbers(self, moves: Moves) -> bool:
-        return any(self._value(move.parts[self.settled :]) is not None for move in moves)
-
-    def _value(self, parts: tuple[Part, ...]) -> int | None:
-        return parts[0].value if parts and type(parts[0].value) is int else None
+        """Not if two pieces show the same number."""
+        numbers = [
+            _number([part]) for part in {part for move in moves for part in move.parts[self.settled :][:1]}
+        ]
+        shown = [number for number in numbers if number is not None]
+        return bool(shown) and len(set(shown)) == len(shown)
 
     def _listed(self, moves: Moves) -> list[tuple[Moves, tuple[Part, ...]]]:
         at = self.settled
@@ -69,6 +69,13 @@ class Menu:
             return [((move,), move.parts[at:]) for move in moves]
         groups = _grouped(moves, lambda move: move.parts[at : at + 1])
         return [(group, group[0].parts[at : at + 1 if len(group) > 1 else None]) for group in groups]
+
+
+def _number(parts: Sequence[Part]) -> int | None:
+    """The first part, if it is a number or a piece that shows nothing else."""
+    if parts and parts[0].piece:
+        return whole_number(parts[0].piece.short)
+    return parts[0].value if parts and type(parts[0].value) is int else None
 
 
 def _grouped(moves: Sequence[Move], key: Callable[[Move], object]) -> list[Moves]:
@@ -125,7 +132,8 @@ class MenuPicture:
         move = entry.moves[0]
         key = _key(move.name) if entry.number is None else _key(str(entry.number))
         if len(entry.moves) == 1:
-            return Text.assemble(key, " ", lead)
+            named = entry.number is not None and move.description
+            return Text.assemble(key, " ", (f"{move.label}: " if named else "", "bold"), lead)
         choices = _runs([group[0].parts[0] for group in _grouped(entry.moves, lambda m: m.parts[0])])
         more = f" {self.looks.more}" if len(move.parts) > 1 else ""
         return Text.assemble(key, " ", lead, (f": {move.name} {', '.join(choices)}{more}", "dim"))
@@ -166,10 +174,11 @@ def _runs(parts: Sequence[Part]) -> list[str]:
 
     def run_of(entry: tuple[int, Part]) -> object:
         index, part = entry
-        return part.value - index if type(part.value) is int and part.value >= 0 else part
+        number = _number([part])
+        return part if number is None or number < 0 else number - index
 
     texts = []
     for _, run in groupby(enumerate(parts), run_of):
-        members = [part.text for _, part in run]
+        members = [part.text if _number([part]) is None else str(_number([part])) for _, part in run]
         texts += [f"{members[0]}-{members[-1]}"] if len(members) > 2 else members
     return texts

@@ -12,6 +12,7 @@ from __future__ import annotations
 import errno
 import os
 import select
+import signal
 import sys
 import time
 from collections import deque
@@ -40,6 +41,7 @@ class Screen:
         self._editor: ModuleType | None = None
         self._taken_over = False
         self.is_terminal = self._console.file.isatty()
+        self._is_sized = self.is_terminal or "COLUMNS" in os.environ
         self.attended = self.is_terminal and sys.stdin is not None and sys.stdin.isatty()
         self.live = self.attended and not (
             scrolling or self._console.is_dumb_terminal or self._console.legacy_windows
@@ -47,7 +49,7 @@ class Screen:
 
     @property
     def width(self) -> int:
-        return max(20, min(self._console.width, _WIDEST)) if self.is_terminal else 80
+        return max(20, min(self._console.width, _WIDEST)) if self._is_sized else 80
 
     @property
     def height(self) -> int:
@@ -77,7 +79,7 @@ class Screen:
             self._console.print(Text("\n").join(cleaned), soft_wrap=True)
 
     def say(self, text: Text | str = "") -> None:
-        self.write(self.wrap(text) if self.is_terminal else [text])
+        self.write(self.wrap(text) if self._is_sized else [text])
 
     def draw(self, lines: Sequence[Text]) -> None:
         """Replaces what a live screen shows, and is appended to any other."""
@@ -111,10 +113,13 @@ class Screen:
             yield
             return
         self._editor = _line_editor()
+        # Being told to end must give the terminal back too.
+        handler = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
         try:
             self._taken_over = self._console.set_alt_screen(True)
             yield
         finally:
+            signal.signal(signal.SIGTERM, handler)
             self._taken_over = False
             self._console.clear()  # for terminals that only pretend to have an alternate screen
             self._console.set_alt_screen(False)

@@ -86,7 +86,7 @@ class Session:
                     stop = self._play_on()
             else:
                 self.screen.say(heading(self.state, with_seed=not self.people))
-                self.teller.step(None, self.state)
+                self.teller.so_far(self.state)
                 stop = self._play_on()
         except EOFError:
             return Stop.QUIT if self.screen.attended else Stop.INPUT_ENDED

@@ -18,7 +18,6 @@ from rulesrun.terminal.looks import Looks
 _STYLES = {"say": "italic", "score": "bold"}
 _MOVES_RECALLED = 30
 _MOST_SPELLED_OUT = 2
-_FIRST_TO_GO = (("variable",), ("move", "pieces", "announcement", "score"), ("say",))
 
 
 @frozen
@@ -76,21 +75,30 @@ class Story:
         return self.looks.screen.wrap(self.styled(line)) if line.lasting else []
 
     def fitted(self, news: News, room: int) -> Block:
-        """Spare room goes to older lines, dimmed. Where it is short, the least telling lines go first."""
-        fresh = [(line.kind, self.wrapped(line)) for line in news.fresh]
-        excess = sum(len(block) for _, block in fresh) - room
-        if excess <= 0:
-            stale = [row for line in news.stale[-room:] for row in self.wrapped(line)]
-            stale = stale[max(0, len(stale) + excess) :]
-            return [Text(row.plain, "dim") for row in stale] + [row for _, block in fresh for row in block]
-        excess += 1
-        for kinds in _FIRST_TO_GO:
-            for kind, block in fresh:
-                if kind in kinds and excess > 0:
-                    excess -= len(block)
-                    block.clear()
+        """Spare room goes to older lines, dimmed. Where it is short, what the table shows anyway goes
+        first, and a game's opening words last.
+        """
+        fresh = [self.wrapped(line) for line in news.fresh]
+        spare = room - sum(map(len, fresh))
+        if spare >= 0:
+            stale: Block = []
+            for block in map(self.wrapped, reversed(news.stale)):
+                if len(stale) + len(block) > spare:
+                    break
+                stale[:0] = [Text(row.plain, "dim") for row in block]
+            return stale + [row for block in fresh for row in block]
+        opening = next((index for index, line in enumerate(news.fresh) if line.kind == "move"), len(fresh))
+
+        def worth(index: int) -> int:
+            kind = news.fresh[index].kind
+            return 0 if kind == "variable" else 2 if kind == "say" and index < opening else 1
+
+        for index in sorted(range(len(fresh)), key=worth):
+            if spare < 1:
+                spare += len(fresh[index])
+                fresh[index] = []
         note = Text(f"{self.looks.more} type log to see all that happened", "dim")
-        return [note, *(row for _, block in fresh for row in block)]
+        return [note, *(row for block in fresh for row in block)]
 
 
 def _rewound(state: State, seats: Sequence[int]) -> State | None:

@@ -22,6 +22,7 @@ from rulesrun.terminal.looks import Looks, style_of
 _OF_PLAYERS = ("player", "team")
 _NOTHING = ("", "none", "nobody", "nothing")
 _LONG_FACT = 44
+_LEAST_FOR_A_PILE = 24
 
 
 @frozen
@@ -132,21 +133,25 @@ class TablePicture:
         title = Text.assemble((_heading(zone.label), f"bold {style_of(zone.colour)}"))
         if zone.per:
             title = Text.assemble(self._owner(zone.per, zone.owner), ": ", title)
-        return [title, *(Text(" ").join(layout.padded(c, width, right=True) for c in row) for row in rows)]
+        return [
+            title,
+            *(Text(" ").join(layout.padded(c, width, right=zone.memory) for c in row) for row in rows),
+        ]
 
     def _widest_face(self, zone: ZoneView) -> int:
         """Cells have room for any face, so that no tile seems to move when one is turned."""
         game = self.view.game
         kind = game.machine.kinds[zone.kind]
         widths = (self.looks.piece(game.catalogue.piece(kind, face.first)).cell_len for face in kind.faces)
-        return min(max(3, *widths), self.width // zone.columns - 1)
+        place = 0 if zone.memory else len(f"{len(zone.tiles)}:")
+        return min(max(3, place + max(widths)), self.width // zone.columns - 1)
 
     def _cell(self, zone: ZoneView, place: int, tile: Tile | None) -> Text:
         if glimpse := self.glimpsed.get(Spot(zone.name, zone.owner, place)):
             tile = Tile(glimpse, True, tile.tokens if tile else ())
         if tile is None:
             return Text(self.looks.dot.strip().replace("|", "."), "dim")
-        if tile == Tile(None):
+        if tile == Tile(None) and zone.memory:
             return Text.assemble((str(place), "dim"))
         face = self.looks.tile(tile, zone)
         # A face that stays on show may still have to be named by its place.
@@ -155,21 +160,23 @@ class TablePicture:
     # ---- Players
 
     def _players(self, zones: Sequence[ZoneView]) -> Block:
+        """A cell too wide for its column gets lines of its own under the player's row."""
         players = self.view.players
         names = [self._name(player) for player in players]
         rows = [[Text()], *([name] for name in names)]
         below: list[_Column] = []
         for column in self._columns(zones):
             cells = [Text(_heading(column.heading), "dim"), *(Text(" ").join(c) for c in column.cells)]
-            widened = [[*row, cell] for row, cell in zip(rows, cells, strict=True)]
             room = self.width - sum(width + 2 for width in layout.column_widths(rows))
-            if max(cell.cell_len for cell in cells) <= room:
-                rows = widened
-            elif column.is_pile and not self.whole and room >= max(24, cells[0].cell_len):
-                short = (Text(" ").join(self.looks.at_most(cell, room)) for cell in column.cells)
-                rows = [[*row, cell] for row, cell in zip(rows, [cells[0], *short], strict=True)]
-            else:
-                below.append(column)
+            if column.is_pile and not self.whole and room >= _LEAST_FOR_A_PILE:
+                cells[1:] = (Text(" ").join(self.looks.at_most(cell, room)) for cell in column.cells)
+            fits = [cell.cell_len <= room and cells[0].cell_len <= room for cell in cells]
+            if any(cell and fit for cell, fit in zip(cells[1:], fits[1:], strict=True)):
+                rows = [
+                    [*row, cell if fit else Text()] for row, cell, fit in zip(rows, cells, fits, strict=True)
+                ]
+            left_over = [[] if fit else cell for cell, fit in zip(column.cells, fits[1:], strict=True)]
+            below.append(_Column(column.heading, left_over, column.is_pile))
         heading, *player_lines = layout.columns(rows)
         lines = [heading] if heading else []
         for index, line in enumerate(player_lines):
@@ -190,7 +197,7 @@ class TablePicture:
     def _columns(self, zones: Sequence[ZoneView]) -> list[_Column]:
         view, players, catalogue = self.view, self.view.players, self.view.game.catalogue
         columns = []
-        if players[0].team:
+        if 0 < view.game.machine.teams < len(players):
             columns.append(_Column("Team", [[Text(str(player.team))] for player in players]))
         scored = view.game.rulebook.scoring or any(player.score for player in players)
         if scored and not catalogue.look("score").unlisted:

@@ -15,12 +15,24 @@ from rulesrun.terminal.screen import Screen
 from rulesrun.terminal.stage import Stage
 from rulesrun.terminal.tracing import Tracer
 
+_LINES_RECALLED = 10
+
 
 class Teller:
     def __init__(self, stage: Stage, state: State, viewer: Viewer, *, trace: bool = False) -> None:
         self.stage = stage
         self.viewer = viewer
         self.tracer = Tracer(state.game, stage.story) if trace else None
+
+    def so_far(self, state: State) -> None:
+        """A game that is taken up again gets its last few lines, without what was to be remembered."""
+        if not state.move_count:
+            self.step(None, state)
+            return
+        self.stage.screen.say(f"Going on after {counted(state.move_count, 'move')}.")
+        for line in self.stage.story.between(None, state, self.viewer)[-_LINES_RECALLED:]:
+            if line.lasting:
+                self.stage.screen.say(self.stage.story.styled(line))
 
     def step(self, before: State | None, after: State) -> None:
         story, screen = self.stage.story, self.stage.screen
