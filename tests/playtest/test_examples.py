@@ -6,8 +6,11 @@ from textwrap import dedent, indent
 
 import pytest
 
+import rulesrun
 import rulesrun_dsl
-from rulesrun.playtest.examples import ExampleResult, run_examples
+from rulesrun.compiler.machine import Signal
+from rulesrun.playtest.examples import ExampleResult, ExampleRunner, run_examples
+from rulesrun_dsl import parser, shipped, source
 from rulesrun_dsl.rendering import render
 
 CARDS = """\
@@ -229,3 +232,29 @@ def test_examples_with_one_set_up_share_a_game() -> None:
 def test_tracing_tells_what_each_example_reached() -> None:
     idle, turning = results(CARDS, "expect yes", "moves: turn", trace=True)
     assert "deal 1 from deck to board" in {span.text.strip() for span in turning.reached - idle.reached}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(shipped.games()))
+def test_any_deal_of_a_shipped_game_can_be_given(name: str) -> None:
+    rulebook = rulesrun_dsl.load_rulebook(name, examples=False)
+    game = rulesrun.Game(rulebook)
+    state = game.start(seed=99)
+    touched = {
+        values[0] if signal == Signal.SHUFFLED else values[1] if signal == Signal.ROLLED else values[3]
+        for signal, values in state.position.notes
+        if signal in (Signal.SHUFFLED, Signal.ROLLED, Signal.MOVED)
+    }
+    dealt = {}
+    for index in sorted(touched):
+        zone, owner = game.machine.zones[index].declaration.name, game.catalogue.zone_owners[index]
+        if pieces := state.zone(zone, owner):
+            dealt[zone, owner] = pieces
+    lines = ['example "the deal of another seed":', "  with seed = 5"]
+    for (zone, owner), pieces in dealt.items():
+        quoted = ", ".join(f'"{piece}"' for piece in pieces)
+        lines.append(f"  given {zone}{'' if owner is None else f' of {owner}'}: {quoted}")
+    [example] = parser.parse(source.from_text("\n".join(lines), "deal.examples")).items
+    result = ExampleRunner(rulebook).run(example)
+    assert result.passed, render([result.failure])
+    assert {spot: result.state.zone(*spot) for spot in dealt} == dealt
