@@ -26,6 +26,7 @@ COMMANDS = (
     "new",
     "check",
     "graph",
+    "serve",
     "simulate",
 )
 

@@ -1,0 +1,146 @@
+"""The routes. The lobby speaks JSON over HTTP; a table's page keeps one WebSocket open."""
+
+from __future__ import annotations
+
+import asyncio
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from rulesrun.web import limits, lobby, messages
+from rulesrun.web.guard import Guard
+from rulesrun.web.hall import Hall
+from rulesrun.web.messages import Refusal
+from rulesrun.web.room import Visitor
+from rulesrun_dsl.diagnostics import RulesError
+
+_STATIC = Path(__file__).parent / "static"
+
+
+def build_app(hall: Hall) -> ASGIApp:
+    # On Windows the registry may call these plain text, which a browser then refuses to run.
+    for suffix, media_type in ((".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")):
+        mimetypes.add_type(media_type, suffix)
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        watcher = asyncio.create_task(hall.watch()) if hall.settings.watch else None
+        yield
+        if watcher:
+            watcher.cancel()
+
+    app = Starlette(
+        routes=[
+            Route("/", _lobby_page),
+            Route("/table/{key}", _table_page),
+            WebSocketRoute("/table/{key}/socket", _visit),
+            Route("/api/games", _games),
+            Route("/api/tables", _book, methods=["POST"]),
+            Route("/api/tables/{host_key}", _hosted, methods=["GET", "DELETE"]),
+            Mount("/static", StaticFiles(directory=_STATIC)),
+        ],
+        exception_handlers={Refusal: _refuse, RulesError: _refuse, ClientDisconnect: _refuse},
+        lifespan=lifespan,
+    )
+    app.state.hall = hall
+    return Guard(app, hall.settings)
+
+
+def _hall(connection: Request | WebSocket) -> Hall:
+    hall: Hall = connection.app.state.hall
+    return hall
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, RulesError):
+        error = Refusal(messages.in_brief(error))
+    refusal = error if isinstance(error, Refusal) else Refusal("The request broke off.")
+    return JSONResponse({"refusal": refusal.sentence}, refusal.status)
+
+
+async def _lobby_page(request: Request) -> Response:
+    return FileResponse(_STATIC / "lobby.html")
+
+
+async def _table_page(request: Request) -> Response:
+    """The page is the same for every link, and itself says so if there is no such table."""
+    try:
+        _hall(request).find(request.path_params["key"])
+    except Refusal as refusal:
+        return FileResponse(_STATIC / "table.html", refusal.status)
+    return FileResponse(_STATIC / "table.html")
+
+
+async def _games(request: Request) -> Response:
+    hall = _hall(request)
+    settings = hall.settings
+    games = await hall.threads.work(lambda: [lobby.describe(o, settings) for o in hall.offers.values()])
+    return JSONResponse(
+        {
+            "games": games,
+            "kinds_of_seat": lobby.kinds_of_seat(settings),
+            "seats": settings.seats,
+            "campaign": settings.campaign,
+            "paces": list(lobby.PACES),
+            "name_length": limits.NAME_LENGTH,
+            "watch": settings.watch,
+        }
+    )
+
+
+async def _book(request: Request) -> Response:
+    hall, body = _hall(request), b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limits.MESSAGE_BYTES:
+            break
+    booking = await hall.book(lobby.read_plan(messages.parse(body), hall.settings))
+    return JSONResponse(booking.invitation(), 201)
+
+
+async def _hosted(request: Request) -> Response:
+    hall, host_key = _hall(request), request.path_params["host_key"]
+    if request.method == "DELETE":
+        await hall.close(host_key)
+        return JSONResponse({})
+    return JSONResponse(hall.hosted(host_key).invitation())
+
+
+async def _visit(socket: WebSocket) -> None:
+    hall = _hall(socket)
+    await socket.accept()
+    try:
+        booking, viewer = hall.find(socket.path_params["key"])
+        room, visitor = await hall.room_of(booking), Visitor(viewer)
+        await room.enter(visitor)
+    except (Refusal, RulesError) as error:
+        sentence = error.sentence if isinstance(error, Refusal) else str(messages.without_secrets(error))
+        with suppress(WebSocketDisconnect, RuntimeError):
+            await socket.send_json(
+                {"type": "gone", "sentence": sentence, "retry": isinstance(error, RulesError)}
+            )
+            await socket.close()
+        return
+    sender = asyncio.create_task(_send_all(socket, visitor))
+    try:
+        while (message := await socket.receive())["type"] == "websocket.receive":
+            await room.hear(visitor, message.get("text") or message.get("bytes") or "")
+    finally:
+        room.leave(visitor)
+        sender.cancel()
+
+
+async def _send_all(socket: WebSocket, visitor: Visitor) -> None:
+    with suppress(WebSocketDisconnect, RuntimeError):  # the page has gone, which the reader will notice
+        while message := await visitor.outbox.get():
+            await socket.send_json(message)
+        await socket.close()

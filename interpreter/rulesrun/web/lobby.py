@@ -1,0 +1,124 @@
+"""The form for a new table: what it offers for a game, and the check of what comes back."""
+
+from __future__ import annotations
+
+import unicodedata
+
+from attrs import frozen
+
+from rulesrun.bots import BOT_NAMES
+from rulesrun.compiler.machine import plain
+from rulesrun.runtime.notation import spelled
+from rulesrun.runtime.settings import encode_options, option_values, player_count
+from rulesrun.web import limits
+from rulesrun.web.messages import Json, Refusal, field
+from rulesrun.web.settings import Settings
+from rulesrun.web.shelf import Offer
+from rulesrun_dsl import model
+from rulesrun_dsl.diagnostics import RulesError
+
+HUMAN = "human"
+PACES = {"relaxed": 1.6, "normal": 1.0, "quick": 0.5}
+_EMBLEMS = 4
+
+
+@frozen
+class Plan:
+    """A table as someone asks for it. `seats` pairs who plays with their name, which may be empty."""
+
+    game: str
+    seats: tuple[tuple[str, str], ...]
+    options: dict[str, str]
+    campaign: bool
+    pace: str
+
+
+def describe(offer: Offer, settings: Settings) -> Json:
+    """A game's card in the lobby, with its form filled in from the command line."""
+    entry: Json = {"name": offer.name, "family": offer.family, "title": offer.name}
+    try:
+        rulebook = offer.rules()
+        players = player_count(rulebook, settings.players)
+        given = encode_options(rulebook, players, settings.options)
+    except RulesError as error:
+        return entry | {"error": str(error)}
+    return entry | {
+        "title": rulebook.title,
+        "about": rulebook.about,
+        "error": offer.error and str(offer.error),
+        "emblems": _emblems(rulebook),
+        "player_counts": rulebook.player_counts,
+        "players": players,
+        "cooperative": rulebook.cooperative,
+        "teams": rulebook.teams is not None,
+        "has_campaign": rulebook.campaign is not None,
+        "options": [_option(rulebook, option, given.get(name)) for name, option in rulebook.options.items()],
+    }
+
+
+def kinds_of_seat(settings: Settings) -> list[str]:
+    """A person, then the bots from the strongest down. A search budget is for the command line to give."""
+    bots = sorted(BOT_NAMES, key=lambda name: name == "random")
+    return list(dict.fromkeys([HUMAN, *bots, *settings.seats]))
+
+
+def read_plan(request: Json, settings: Settings) -> Plan:
+    seats = tuple(_seat(seat, kinds_of_seat(settings)) for seat in field(request, "seats", list))
+    names = [name.casefold() for _, name in seats if name]
+    if len(set(names)) < len(names):
+        raise Refusal("Two players have the same name.")
+    options = field(request, "options", dict, {})
+    pace = field(request, "pace", str, "normal")
+    if pace not in PACES:
+        raise Refusal(f"`pace` must be one of: {', '.join(PACES)}.")
+    return Plan(
+        game=field(request, "game", str),
+        seats=seats,
+        options={name: field(options, name, str) for name in options},
+        campaign=field(request, "campaign", bool, False),
+        pace=pace,
+    )
+
+
+def _seat(seat: object, kinds: list[str]) -> tuple[str, str]:
+    if not isinstance(seat, dict) or seat.get("who") not in kinds:
+        raise Refusal(f"Each seat needs `who`, one of: {', '.join(kinds)}.")
+    name = " ".join(unicodedata.normalize("NFC", field(seat, "name", str, "")).split())
+    if len(name) > limits.NAME_LENGTH:
+        raise Refusal(f"A name has at most {limits.NAME_LENGTH} characters.")
+    if any(_is_control(character) for character in name):
+        raise Refusal("A name cannot hold control characters.")
+    return seat["who"], name
+
+
+def _is_control(character: str) -> bool:
+    reorders = unicodedata.bidirectional(character) in ("LRO", "RLO", "LRE", "RLE", "LRI", "RLI", "FSI")
+    return reorders or unicodedata.category(character) == "Cc"
+
+
+def _emblems(rulebook: model.Rulebook) -> list[Json]:
+    looks = [look for look in rulebook.looks.values() if look.symbol and look.colour]
+    return [{"text": look.symbol, "colour": look.colour} for look in looks[:_EMBLEMS]]
+
+
+def _option(rulebook: model.Rulebook, option: model.Option, given: int | None) -> Json:
+    """An empty `value` leaves the option to the rules."""
+    if given is None and isinstance(option.default, model.Constant):
+        given = option.default.value
+    entry: Json = {
+        "name": option.name,
+        "label": _label(rulebook, option.name),
+        "description": option.description,
+        "type": option.type.family,
+        "value": "" if given is None else spelled(plain(rulebook, {}, option.type, given)),
+    }
+    if option.type.family == "number":
+        return entry | {"bounds": option.bounds}
+    values = [spelled(value) for value in option_values(rulebook, max(rulebook.player_counts), option)]
+    rows = rulebook.tables[option.type.name].rows if option.type.family == "row" else ()
+    titles = {str(row.key): row.title for row in rows}
+    return entry | {"choices": [[value, titles.get(value) or _label(rulebook, value)] for value in values]}
+
+
+def _label(rulebook: model.Rulebook, name: str) -> str:
+    return rulebook.looks.get(name, model.Look()).label or name.replace("_", " ")

@@ -1,0 +1,176 @@
+"""The moments within one move at which the table should stand still.
+
+The rules run from one decision to the next at once, so the last card of a round is played and swept
+away, or a tile is turned up and back, before any view shows it. This acts the viewer's own events out on
+the view from before, and keeps a picture whenever something is about to vanish unseen.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import attrs
+from attrs import frozen
+
+from rulesrun.compiler.machine import Plain
+from rulesrun.runtime import events
+from rulesrun.runtime.events import Event
+from rulesrun.runtime.pieces import Piece, Spot
+from rulesrun.runtime.sight import eye_of
+from rulesrun.runtime.table import Tile, Token, ZoneView
+from rulesrun.runtime.view import View
+
+_MOST_STILLS = 8
+_Key = tuple[str, Plain]
+_BACK = Tile(None)
+
+
+@frozen
+class Still:
+    """`events` led up to it. With `is_last_look`, it has a face that is about to be hidden again."""
+
+    zones: tuple[ZoneView, ...]
+    events: Sequence[Event]
+    is_last_look: bool
+
+
+def stills(before: View, after: View) -> tuple[list[Still], Sequence[Event]]:
+    """The stills, and the events after the last of them."""
+    happened = after.events_since(before.event_count)
+    stage, found, start = _Stage(before), list[Still](), 0
+    for at, event in enumerate([*happened, None]):
+        if len(found) == _MOST_STILLS:
+            break
+        if stage.would_lose_something(event):
+            is_last_look = bool(stage.glimpses) or isinstance(event, events.Flipped) or _is_fleeting(event)
+            found.append(Still(stage.picture(), happened[start:at], is_last_look))
+            stage.move_on()
+            start = at
+        if event:
+            stage.act(event)
+    return found, happened[start:]
+
+
+def _is_fleeting(event: Event | None) -> bool:
+    return event is not None and event.fleeting
+
+
+def _key(spot: Spot) -> _Key:
+    return spot.zone, spot.owner
+
+
+class _Stage:
+    def __init__(self, view: View) -> None:
+        self.game = game = view.game
+        self.zones = {(zone.name, zone.owner): zone for zone in view.zones}
+        self.tiles = {key: list(zone.tiles) for key, zone in self.zones.items()}
+        self.seen = {
+            key
+            for (key, zone), audience in zip(self.zones.items(), game.audiences, strict=True)
+            if audience & eye_of(view.viewer) and not (zone.memory and zone.sight == "public")
+        }
+        self.news: set[_Key] = set()  # zones that show something which no picture has had yet
+        self.glimpses: list[tuple[_Key, Tile]] = []  # revealed faces, which go back at the next picture
+        self.was_told = False
+
+    def would_lose_something(self, event: Event | None) -> bool:
+        """None is the end of the move."""
+        match event:
+            case events.Moved(source=source, target=target):
+                is_cleared = self._shows_faces(_key(source)) and not self._shows_faces(_key(target))
+                return _key(source) in self.news or (self.was_told and is_cleared)
+            case events.Flipped(spot=spot, up=False) | events.Shuffled(spot=spot):
+                return _key(spot) in self.news and _key(spot) not in self.seen
+            case events.Rolled():
+                return bool(self.glimpses) or self.was_told
+            case None:
+                return bool(self.glimpses)
+        return False
+
+    def picture(self) -> tuple[ZoneView, ...]:
+        return tuple(attrs.evolve(zone, tiles=self._in_order(key)) for key, zone in self.zones.items())
+
+    def move_on(self) -> None:
+        for key, glimpse in self.glimpses:
+            self.tiles[key] = [Tile(None, False, t.tokens) if t is glimpse else t for t in self.tiles[key]]
+        self.news, self.glimpses, self.was_told = set(), [], False
+
+    def act(self, event: Event) -> None:
+        match event:
+            case events.Said():
+                self.was_told = True
+            case events.Moved():
+                self._move(event)
+            case events.Flipped(spot=spot, piece=piece, up=up):
+                face = piece if up or _key(spot) in self.seen else None
+                self._change(spot, piece, piece=face, face_up=up)
+                if up:
+                    self._mark_new(spot)
+            case events.Revealed(spot=spot, piece=Piece() as piece):
+                self._reveal(spot, piece)
+            case events.Rolled(spot=spot, piece=piece):
+                tiles = self.tiles[_key(spot)]
+                if spot.place:
+                    self._change(spot, piece, piece=piece)
+                else:  # an event does not say which die of a set it was, so take each in turn
+                    tiles[:] = [*tiles[1:], Tile(piece)]
+            case events.Shuffled(spot=spot, pieces=pieces):
+                faces = iter(pieces or ())
+                self.tiles[_key(spot)] = [t and Tile(next(faces, None)) for t in self.tiles[_key(spot)]]
+            case events.Changed(spot=Spot() as spot):
+                self._set_token(spot, event)
+
+    def _move(self, moved: events.Moved) -> None:
+        source, target = _key(moved.source), _key(moved.target)
+        at = self._find(moved.source, moved.piece)
+        tile = self.tiles[source][at] or _BACK
+        self.tiles[source][at : at + 1] = [None] if self.zones[source].shape == "grid" else []
+        arrived = Tile(moved.piece if target in self.seen else None, False, tile.tokens)
+        at = (moved.target.place or len(self.tiles[target]) + 1) - 1
+        self.tiles[target][at : at + (self.zones[target].shape == "grid")] = [arrived]
+        if arrived.piece and (moved.in_move or self.zones[source].sight != "public" and not tile.face_up):
+            self._mark_new(moved.target)
+
+    def _reveal(self, spot: Spot, piece: Piece) -> None:
+        key = _key(spot)
+        if key in self.seen or not self.zones[key].listed:
+            return
+        at = self._find(spot, None)
+        tile = self.tiles[key][at]
+        if tile and not tile.piece:
+            glimpse = self.tiles[key][at] = Tile(piece, False, tile.tokens)
+            self.glimpses.append((key, glimpse))
+            self.news.add(key)
+
+    def _set_token(self, spot: Spot, change: events.Changed) -> None:
+        catalogue, name = self.game.catalogue, change.variable
+        tile = self.tiles[_key(spot)][self._find(spot, change.piece)] or _BACK
+        tokens = [token for token in tile.tokens if token.variable != name]
+        if change.after.value and not catalogue.look(name).unlisted:
+            tokens.append(Token(name, catalogue.label(name), change.after))
+        self._change(spot, change.piece, tokens=tuple(tokens))
+
+    def _change(self, spot: Spot, known_as: Piece | None, /, **changes: object) -> None:
+        tiles, at = self.tiles[_key(spot)], self._find(spot, known_as)
+        tiles[at] = attrs.evolve(tiles[at] or _BACK, **changes)  # type: ignore[arg-type]
+
+    def _find(self, spot: Spot, piece: Piece | None) -> int:
+        """In a set: that face if it is on show, else a back."""
+        if spot.place:
+            return spot.place - 1
+        faces = [tile and tile.piece for tile in self.tiles[_key(spot)]]
+        return next((faces.index(face) for face in (piece, None) if face in faces), 0)
+
+    def _mark_new(self, spot: Spot) -> None:
+        if self.zones[_key(spot)].listed:
+            self.news.add(_key(spot))
+
+    def _shows_faces(self, key: _Key) -> bool:
+        return key in self.seen and self.zones[key].listed
+
+    def _in_order(self, key: _Key) -> tuple[Tile | None, ...]:
+        zone, tiles = self.zones[key], self.tiles[key]
+        if zone.shape != "set":
+            return tuple(tiles)
+        order = {face.text: index for index, face in enumerate(self.game.machine.kinds[zone.kind].faces)}
+        return tuple(sorted(tiles, key=lambda t: order[t.piece.text] if t and t.piece else len(order)))

@@ -1,0 +1,78 @@
+"""The games that a server offers, each with the last version of its rules that could be read."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import rulesrun_dsl
+from rulesrun.runtime.origin import Origin
+from rulesrun_dsl import loader, model, shipped
+from rulesrun_dsl.diagnostics import RulesError
+from rulesrun_dsl.readers import Reader
+
+
+class Offer:
+    """One game. `error` is what is wrong with its files now; `rulebook` is None if they never were right."""
+
+    def __init__(self, name: str, path: Path) -> None:
+        self.name = name
+        self.path = path
+        self.rulebook: model.Rulebook | None = None
+        self.error: RulesError | None = None
+        self._reader = _NotingReader()
+
+    def load(self) -> None:
+        reader = _NotingReader()
+        try:
+            self.rulebook, self.error = rulesrun_dsl.load_rulebook(self.path, reader, examples=False), None
+        except RulesError as error:
+            self.error = error
+        self._reader = reader
+
+    def rules(self) -> model.Rulebook:
+        """Loads them at first use. Raises `RulesError`."""
+        if not self.rulebook and not self.error:
+            self.load()
+        if not self.rulebook:
+            raise RulesError(self.error.diagnostics if self.error else ())
+        return self.rulebook
+
+    def is_stale(self) -> bool:
+        """Whether any file that went into the last load, or was missed by it, is different now."""
+        return any(_content(path) != content for path, content in self._reader.contents.items())
+
+    def is_origin(self, origin: Origin) -> bool:
+        if origin.shipped:
+            return shipped.games().get(origin.shipped) == self.path.absolute()
+        return origin.path is not None and origin.path.resolve() == self.path.resolve()
+
+    @property
+    def family(self) -> str:
+        """The folder of a shipped game, such as `classics`; empty for the main games and a user's own."""
+        folder = self.path.parent
+        return folder.name if folder.parent == shipped.GAMES_FOLDER else ""
+
+
+def offers(file: str | None) -> dict[str, Offer]:
+    """The game in one file, or else all the shipped ones."""
+    if file is None:
+        return {name: Offer(name, path) for name, path in shipped.games().items()}
+    path = loader.locate(file)
+    return {path.stem: Offer(path.stem, path)}
+
+
+class _NotingReader(Reader):
+    def __init__(self) -> None:
+        self.contents: dict[Path, bytes | None] = {}
+
+    def read(self, path: Path) -> bytes:
+        self.contents[path] = None
+        content = self.contents[path] = super().read(path)
+        return content
+
+
+def _content(path: Path) -> bytes | None:
+    try:
+        return Reader().read(path)
+    except OSError:
+        return None

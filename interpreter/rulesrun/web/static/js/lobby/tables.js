@@ -1,0 +1,48 @@
+// The tables that this browser set up and the server still has.
+
+import { closeDialog, showDialog } from "../dialog.js";
+import { byId, fill, h } from "../dom.js";
+import { call, forget, invitations, linkList } from "../hosting.js";
+
+export async function showTables() {
+  // One that this server does not know is not forgotten: it may belong to a server for another game.
+  const answers = await Promise.allSettled(invitations().map((known) => call("GET", pathOf(known))));
+  const tables = answers.map((answer) => answer.value).filter(Boolean);
+  byId("tables").hidden = !tables.length;
+  fill(byId("tables"), h("h2", "Your tables"), tables.map(tableRow));
+}
+
+const pathOf = (table) => `/api/tables/${table.host_key}`;
+
+function tableRow(table) {
+  const first = table.seats.find((seat) => seat.link)?.link ?? table.spectator_link;
+  const details = [table.seats.map((seat) => seat.name).join(", "), table.campaign && "campaign", `move ${table.moves + 1}`];
+  return h(
+    ".table-row",
+    h("span", h("strong", table.title), h("small", details.filter(Boolean).join(" · "))),
+    h("button.quiet", { onclick: () => confirmClosing(table) }, "Close"),
+    h("button", { onclick: () => showDialog(table.title, linkList(table)) }, "Links"),
+    h("a.button.primary", { href: first }, "Go on"),
+  );
+}
+
+function confirmClosing(table) {
+  const problem = h("p.problem", { role: "alert" });
+  async function close() {
+    try {
+      await call("DELETE", pathOf(table));
+      forget(table);
+      closeDialog();
+      await showTables();
+    } catch (error) {
+      fill(problem, error.message);
+    }
+  }
+  const lost = table.campaign ? "The game and its logbook are" : "The game is";
+  showDialog(
+    `Close this table of ${table.title}?`,
+    h("p", `${lost} deleted, and the links stop working.`),
+    problem,
+    h("button.primary", { onclick: close }, "Delete the table"),
+  );
+}

@@ -1,0 +1,61 @@
+// Draws a player's place: name, score, titles and facts, and the zones that are theirs.
+
+import { playerColour } from "../colours.js";
+import { capitalised, h } from "../dom.js";
+import { drawFact } from "./facts.js";
+import { countOf, drawZone } from "./zones.js";
+
+const isHand = (zone) => ["owner", "others"].includes(zone.sight) && zone.shape !== "grid";
+
+function zonesOf(player, scene) {
+  return scene.zones.filter((zone) => zone.player === player.number && countOf(zone));
+}
+
+export function drawSeat(player, page, actions) {
+  const zones = zonesOf(player, page.scene).map((zone) => {
+    const isPlayed = page.composer?.actor === player.number && zone.in_use;
+    return drawZone(zone, page, actions, { size: isPlayed ? "medium" : "small", isHand: isHand(zone) });
+  });
+  return seat(player, page, [nameplate(player, page, actions), h(".holdings", zones)]);
+}
+
+/** The viewer's own place. What only they see, or else what they play from, lies large at the edge. */
+export function drawHome(player, page, actions, { perRow }) {
+  const zones = zonesOf(player, page.scene);
+  const held = zones.filter((zone) => isHand(zone) || (zone.in_use && zones.length === 1 && zone.shape !== "set"));
+  const large = held.slice(0, 1);
+  const others = zones.filter((zone) => !large.includes(zone));
+  return seat(player, page, [
+    nameplate(player, page, actions),
+    h(".in-hand", large.map((zone) => drawZone(zone, page, actions, { size: "large", isHand: isHand(zone), perRow }))),
+    h(".holdings", others.map((zone) => drawZone(zone, page, actions, { size: zone.shape === "grid" ? "medium" : "small" }))),
+  ]);
+}
+
+function seat({ number, name }, { scene }, content) {
+  const is = { "to-move": scene.to_move.includes(number), winner: scene.outcome?.winners.includes(number) };
+  return h("section.seat", { "data-player": number, "aria-label": name, "--player": playerColour(number), is }, content);
+}
+
+function nameplate(player, page, actions) {
+  const { scene, composer } = page;
+  const part = composer?.partFor(player.number);
+  const choice = part && { onclick: () => actions.pick(part), "data-key": `seat ${player.number}`, is: { legal: true } };
+  const initial = /^Player \d+$/.test(player.name) ? player.number : [...player.name][0].toUpperCase();
+  const plate = h(
+    part ? "button.plate" : ".plate",
+    choice || {},
+    h("span.avatar", { "aria-hidden": "true" }, initial),
+    h("span.who", h("strong", capitalised(player.name)), h("small", standing(player, page))),
+    scene.score_label && h("span.score", { title: capitalised(scene.score_label) }, player.score),
+  );
+  const remark = player.remark && h("span.remark", capitalised(player.remark));
+  return h(".identity", plate, h(".facts", remark, player.facts.map(drawFact)));
+}
+
+function standing({ number, bot, is_dummy, team }, { scene, present }) {
+  const isAway = !bot && !is_dummy && present.length > 0 && !present.includes(number);
+  const role = number === scene.seat ? "you" : is_dummy ? "dummy" : bot ? "bot" : isAway && "away";
+  const state = scene.outcome?.winners.includes(number) ? "★ wins" : scene.to_move.includes(number) && "▸ to move";
+  return [state || role, state && isAway && "away", team && `team ${team}`].filter(Boolean).join(" · ");
+}

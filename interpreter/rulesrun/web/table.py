@@ -1,0 +1,138 @@
+"""One table's game, kept on disk. A change counts only once it is written, so a failure changes nothing.
+
+The methods block, and a `Room` calls them one at a time, off the event loop.
+"""
+
+from __future__ import annotations
+
+import secrets
+from pathlib import Path
+
+import attrs
+
+from rulesrun.runtime import files
+from rulesrun.runtime.campaign import Campaign
+from rulesrun.runtime.game import Game
+from rulesrun.runtime.moves import Move
+from rulesrun.runtime.saves import Save
+from rulesrun.runtime.state import State
+from rulesrun.web.breach import Breach, find_breach
+from rulesrun.web.lobby import HUMAN, Plan
+from rulesrun.web.messages import Refusal
+from rulesrun.web.record import Record, Seat, new_key, write_record
+from rulesrun.web.settings import Settings
+from rulesrun_dsl import model
+
+_SEED_BITS = 62  # too many to search for the one that deals your hand
+
+
+def logbook_path(path: Path) -> Path:
+    return path.with_suffix(".logbook")
+
+
+class Table:
+    """While there is a `breach`, `state` stands before a move that the rules no longer allow, and
+    `record` still has all the moves: putting the old rules back brings back the whole game.
+    """
+
+    def __init__(self, path: Path, record: Record, state: State, campaign: Campaign | None) -> None:
+        self.path = path
+        self.record = record
+        self.state = state
+        self.campaign = campaign
+        self.breach: Breach | None = None
+        self._before_breach: State | None = None
+        self._edition = secrets.token_hex(4)
+
+    @classmethod
+    def create(cls, path: Path, rulebook: model.Rulebook, plan: Plan, settings: Settings) -> Table:
+        seed = secrets.randbits(_SEED_BITS) if settings.seed is None else settings.seed
+        players, engine, campaign = len(plan.seats), settings.engine, None
+        if plan.campaign:
+            logbook = logbook_path(path)
+            campaign = Campaign(rulebook, players, plan.options, path=logbook, seed=seed, engine=engine)
+            state = _next_in(campaign)
+        else:
+            state = Game(rulebook, players, plan.options, engine).start(seed)
+        seats = tuple(Seat(who, name, new_key() if who == HUMAN else "") for who, name in plan.seats)
+        record = Record(new_key(), new_key(), seats, plan.pace, plan.campaign, 0, Save.of(state))
+        table = cls(path, record, state, campaign)
+        table._commit(state)
+        if campaign and not state.outcome:
+            campaign.save(state)  # from here on the logbook has the options and the seed
+        return table
+
+    @classmethod
+    def restore(
+        cls, path: Path, record: Record, rulebook: model.Rulebook, engine: str, old: Table | None = None
+    ) -> Table:
+        """Plays the recorded moves again under these rules. `old` is the table under the rules before."""
+        restored = record.save.restore(engine, rulebook)
+        campaign = None
+        if record.campaign:
+            campaign = Campaign(rulebook, record.save.players, path=logbook_path(path), engine=engine)
+        table = cls(path, record, restored.state, campaign)
+        if restored.problem:
+            table._before_breach = (old._before_breach or old.state) if old else None
+            table.breach = find_breach(record.save, restored.state, restored.problem, table._before_breach)
+        else:
+            table._enter_in_logbook()
+        return table
+
+    @property
+    def names(self) -> dict[int, str]:
+        return {number: seat.name for number, seat in enumerate(self.record.seats, 1) if seat.name}
+
+    @property
+    def has_next_game(self) -> bool:
+        return self.campaign is None or self.campaign.logbook.due is not None
+
+    def decision(self, seat: int | None) -> str:
+        """Names the choice that is next for this seat. Others' sealed moves leave it as it is."""
+        made = sum(mover == seat for mover, _ in self.record.save.moves)
+        return f"{self._edition}-{self.record.games_before}-{made}"
+
+    def play(self, seat: int, move: Move | str) -> None:
+        """Raises `IllegalAction`, `PlayError` or `SaveError`."""
+        if self.breach:
+            raise Refusal("The rules have changed. Choose to go on from here first.")
+        state = self.state.clone()
+        state.apply(move, seat)
+        self._commit(state)
+
+    def deal_again(self) -> None:
+        """The campaign's next game, or the same game with the next seed."""
+        if not self.state.outcome or self.breach:
+            raise Refusal("This game is not over yet.")
+        self._enter_in_logbook()
+        seed = self.record.save.seed + 1
+        state = _next_in(self.campaign) if self.campaign else self.state.game.start(seed)
+        self._commit(state, self.record.games_before + 1)
+
+    def give_up_later_moves(self) -> None:
+        if self.breach:
+            files.keep_copy(self.path)
+            self._commit(self.state)
+            self.breach = self._before_breach = None
+
+    def _commit(self, state: State, games_before: int | None = None) -> None:
+        record = attrs.evolve(self.record, save=Save.of(state, [seat.who for seat in self.record.seats]))
+        if games_before is not None:
+            record = attrs.evolve(record, games_before=games_before)
+        write_record(self.path, record)
+        self.record, self.state = record, state
+        self._enter_in_logbook()
+
+    def _enter_in_logbook(self) -> None:
+        """Once for each game, even if the server stopped between writing the table and the logbook."""
+        campaign = self.campaign
+        if campaign and self.state.outcome and len(campaign.logbook.games) <= self.record.games_before:
+            campaign.next_game()
+            campaign.save(self.state)
+
+
+def _next_in(campaign: Campaign) -> State:
+    state = campaign.next_game()
+    if state is None:
+        raise Refusal("The campaign is over.")
+    return state

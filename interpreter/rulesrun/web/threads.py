@@ -1,0 +1,25 @@
+"""Runs whatever blocks away from the event loop. Thinking has threads of its own, so that moves and
+page loads never queue behind it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from anyio import CapacityLimiter, to_thread
+
+from rulesrun.web import limits
+
+_T = TypeVar("_T")
+
+
+class Threads:
+    def __init__(self) -> None:
+        self._thinkers = CapacityLimiter(limits.THREADS_FOR_BOTS)
+
+    async def work(self, job: Callable[[], _T]) -> _T:
+        return await to_thread.run_sync(job)
+
+    async def think(self, job: Callable[[], _T]) -> _T:
+        return await to_thread.run_sync(job, limiter=self._thinkers, abandon_on_cancel=True)

@@ -1,0 +1,139 @@
+"""A real server on a free loopback port, and a visitor that speaks the page's protocol."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import httpx
+from websockets.sync.client import connect
+
+from rulesrun.web import server
+from rulesrun.web.hall import Hall
+from rulesrun.web.settings import Settings
+
+PATIENCE = 90  # seconds; only a failing test waits this long
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def find_chromium() -> str | None:
+    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+class Served:
+    def __init__(self, file: object = None, port: int = 0, **settings: Any) -> None:
+        self.reports: list[str] = []
+        settings = {"pause": 0, "seed": 1, "engine": "python", "report": self.reports.append} | settings
+        self.hall = Hall(Settings(file=file and str(file), **settings))
+        listener = server.listen("127.0.0.1", port)
+        self.port = listener.getsockname()[1]
+        self.address = server.address("127.0.0.1", listener)
+        self.http = httpx.Client(base_url=self.address, timeout=PATIENCE, trust_env=False, verify=False)
+        self._guests: list[Guest] = []
+        self._server = server.make_server(self.hall)
+        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        for guest in self._guests:
+            guest.socket.close()
+        self.http.close()
+        self._server.should_exit = True
+        self._thread.join()
+
+    def request(self, seats: str, **plan: Any) -> httpx.Response:
+        """`seats` is like `human:Ann random`."""
+        listed = [dict(zip(("who", "name"), seat.split(":"), strict=False)) for seat in seats.split()]
+        return self.http.post(
+            "/api/tables", json={"game": next(iter(self.hall.offers)), "seats": listed} | plan
+        )
+
+    def book(self, seats: str, **plan: Any) -> dict[str, Any]:
+        response = self.request(seats, **plan)
+        assert response.status_code == 201, response.text
+        return response.json()
+
+    def connect(self, link: str, **settings: Any) -> Guest:
+        self._guests.append(Guest(f"ws://127.0.0.1:{self.port}{link}/socket", **settings))
+        return self._guests[-1]
+
+    def sit(self, invitation: dict[str, Any], seat: int | None) -> Guest:
+        guest = self.connect(invitation["seats"][seat - 1]["link"] if seat else invitation["spectator_link"])
+        guest.until("opening")
+        return guest
+
+    def state(self, invitation: dict[str, Any]) -> Any:
+        """The referee's side, for checking what was sent against the truth."""
+        return self.hall.hosted(invitation["host_key"]).room.table.state
+
+
+class Guest:
+    """`heard` has every message so far, and `latest` the last opening or step."""
+
+    def __init__(self, address: str, **settings: Any) -> None:
+        self.socket = connect(address, proxy=None, max_size=None, max_queue=None, **settings).__enter__()
+        self.heard: list[dict[str, Any]] = []
+        self.latest: dict[str, Any] = {}
+
+    def until(
+        self, type: str, test: Callable[[dict[str, Any]], object] = lambda message: True
+    ) -> dict[str, Any]:
+        while True:
+            message = json.loads(self.socket.recv(PATIENCE))
+            self.heard.append(message)
+            if "scene" in message:
+                self.latest = message
+            if message["type"] == type and test(message):
+                return message
+            assert message["type"] not in ("refusal", "gone"), message
+
+    def send(self, type: str, **details: Any) -> None:
+        message = {"type": type, "seat": self.latest["scene"]["seat"], "decision": self.latest["decision"]}
+        self.socket.send(json.dumps(message | details))
+
+    def refusal(self, type: str, **details: Any) -> str:
+        self.send(type, **details)
+        return self.until("refusal")["sentence"]
+
+    def moves(self) -> list[str]:
+        """Waits for this seat's turn. Empty once the game is over."""
+        while not self.latest["choices"] and not self.latest["scene"]["outcome"]:
+            self.until("step")
+        choices = self.latest["choices"] or {"moves": []}
+        return [
+            " ".join(
+                [choices["actions"][action]["name"], *(choices["parts"][part]["text"] for part in parts)]
+            )
+            for action, *parts in choices["moves"]
+        ]
+
+    def play(self, move: str) -> dict[str, Any]:
+        decision = self.latest["decision"]
+        self.send("move", move=move)
+        return self.until("step", lambda step: step["decision"] != decision)
+
+    def play_out(self) -> None:
+        while moves := self.moves():
+            self.play(moves[0])
+
+    def zone(self, id: str) -> dict[str, Any]:
+        return zone_in(self.latest["scene"], id)
+
+
+def zone_in(scene: dict[str, Any], id: str) -> dict[str, Any]:
+    return next(zone for zone in scene["zones"] if zone["id"] == id)
+
+
+def faces(zone: dict[str, Any]) -> list[str]:
+    return [tile["face"]["text"] for tile in zone["tiles"] if tile and tile["face"]]
