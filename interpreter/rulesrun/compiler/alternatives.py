@@ -44,6 +44,7 @@ def of_cell(scope: Scope, node: model.Member, row: ir.Expr) -> Iterator[Alternat
 
     def read(index: int) -> tuple[Scope, model.Expr]:
         scope.reached(rows[index].span)
+        scope.reached(rows[index].cells[node.name].span)
         return scope, rows[index].cells[node.name]
 
     def is_row(index: int) -> ir.Expr:

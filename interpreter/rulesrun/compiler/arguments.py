@@ -94,6 +94,7 @@ def _home(source: Many, parameter: model.Parameter) -> Home:
             parameter.selector.source.span,
             "These pieces have no places",
             "A piece that is chosen by its place must come from one row, stack or grid.",
+            "Name one zone after `in`, such as `c in your row`.",
         )
     return home
 

@@ -22,6 +22,7 @@ def checked(scope: Scope, code: ir.Expr, low: int, high: int, span: Span) -> One
         span,
         "A number is too large",
         f"Numbers run from {SMALLEST_NUMBER:,} to {LARGEST_NUMBER:,}, and this one has left that range.",
+        "Keep counters and products smaller, for instance by resetting them each round.",
     )
     if isinstance(value.code, int):
         return known(0)  # stands behind a fault that is certain
@@ -37,7 +38,15 @@ def calculate(scope: Scope, operator: str, left: One, right: One, span: Span) ->
         return checked(scope, binary(operator, left.code, right.code), min(corners), max(corners), span)
     if right.low <= 0 <= right.high:
         right = scope.keep(right)
-        scope.fault(binary("==", right.code, 0), span, "Division by zero", "The number to divide by is 0.")
+        scope.fault(
+            binary("==", right.code, 0),
+            span,
+            "Division by zero",
+            "The number to divide by is 0.",
+            "Test that it `is not 0` first.",
+        )
+    if right.code == 0:
+        return right  # stands behind a fault that is certain
     if operator == "mod":
         return bounded(binary("%", left.code, right.code), min(0, right.low + 1), max(0, right.high - 1))
     quotient = binary("//", left.code, right.code)

@@ -67,7 +67,10 @@ def _set_up(
     scope = Scope(unit)
     if unit.players > limits.PLAYERS:
         refuse(
-            rulebook.draft.heading.span, "Too many players", f"A game has at most {limits.PLAYERS} players."
+            rulebook.draft.heading.span,
+            "Too many players",
+            f"A game has at most {limits.PLAYERS} players.",
+            "Use fewer dummies.",
         )
     unit.options = {
         name: scope.number(model.Global(option.type, "option", name, span=option.span))
@@ -80,6 +83,7 @@ def _set_up(
                 rulebook.teams.span,
                 "Teams without players",
                 f"{unit.players} players cannot form {unit.teams} teams.",
+                "Ask for at least one team, and no more than there are players.",
             )
     make_pieces(scope)
     for requirement in rulebook.requirements.values():

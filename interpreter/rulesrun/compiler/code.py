@@ -32,6 +32,7 @@ class Code:
     def __init__(self) -> None:
         self.statements: list[ir.Statement] = []
         self._numbers = count()
+        self._unweighed = 0
 
     @property
     def reachable(self) -> bool:
@@ -42,7 +43,13 @@ class Code:
             if self.reachable:
                 self.statements.append(statement)
 
+    def weigh(self) -> int:
+        """How many locals were made since the last call: a measure of the code written."""
+        weight, self._unweighed = self._unweighed, 0
+        return weight
+
     def fresh(self) -> ir.Var:
+        self._unweighed += 1
         return ir.Var(f"v{next(self._numbers)}")
 
     def variable(self, value: ir.Expr) -> ir.Var:

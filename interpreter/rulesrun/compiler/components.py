@@ -48,7 +48,12 @@ def _items(scope: Scope, node: model.Expr) -> list[int]:
     if isinstance(value, One):
         return [value.low]
     if isinstance(value, Interval) and sets.count(value).high > limits.PIECES_OF_A_KIND:
-        refuse(node.span, "Too many pieces", f"A kind has at most {limits.PIECES_OF_A_KIND:,} pieces.")
+        refuse(
+            node.span,
+            "Too many pieces",
+            f"A kind has at most {limits.PIECES_OF_A_KIND:,} pieces.",
+            "A list or range in a cell makes a piece for each of its items.",
+        )
     return sets.constants(value)
 
 
@@ -66,7 +71,12 @@ def _prints(scope: Scope, declaration: model.Kind, row: model.PieceRow) -> Itera
         scope.unit.grow(row.span, combinations)
         copies = bound.number(row.copies) if row.copies else 1
         if copies < 0:
-            refuse(row.span, "Fewer than no pieces", f"This row asks for {copies} copies.")
+            refuse(
+                row.span,
+                "Fewer than no pieces",
+                f"This row asks for {copies} copies.",
+                "Ask for 0 copies to leave a row out.",
+            )
         for printed in product(*columns):
             yield printed, copies
 
@@ -83,6 +93,7 @@ def _alternatives(scope: Scope, type: model.Type, cell: model.Expr | None) -> li
             cell.span,
             "This does not fit on a piece",
             f"A list on a piece holds labels, or numbers from 0 to {limits.NUMBERS_IN_A_SET - 1}.",
+            "Use smaller numbers, or give them names with `values`.",
         )
     return [tuple(sorted(set(items)))]
 
@@ -94,7 +105,12 @@ def _declare(scope: Scope, declaration: model.Kind, counts: Counter[Print]) -> N
     if counts.total() * max(1, dice) > limits.PIECES_OF_A_KIND:
         _too_many(declaration)
     if not counts.total():
-        refuse(declaration.span, "No pieces", f"This set-up leaves no `{declaration.name}` in the game.")
+        refuse(
+            declaration.span,
+            "No pieces",
+            f"This set-up leaves no `{declaration.name}` in the game.",
+            "Check its `copies`, and every `remove` that applies to it.",
+        )
     faces: list[Face] = []
     face_of: list[int] = []
     left_out = scope.unit.left_out[declaration.name] = []

@@ -93,6 +93,7 @@ class Entries:
                         dummy.played_by.span,
                         "A dummy cannot decide",
                         f"`{dummy.name}` must be played by somebody with a seat.",
+                        "Name a player after `played by`, or set that variable before the dummy is asked.",
                     )
                     scope.code.add(ir.Return(player))
             scope.code.add(ir.Return(_ACTOR))

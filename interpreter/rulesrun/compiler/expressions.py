@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from rulesrun.compiler import alternatives, bitsets, ir, places, sets, texts
 from rulesrun.compiler.code import WATCH, load
+from rulesrun.compiler.deduction import show_announcement
 from rulesrun.compiler.fold import binary, choice
 from rulesrun.compiler.machine import Signal
 from rulesrun.compiler.operations import copies, everything, operate
@@ -78,6 +79,7 @@ def _constant(scope: Scope, node: model.Constant) -> Value:
             node.span,
             f"No such {node.type}",
             f"This game has no {node.type} {node.value + 1}: there are {size}.",
+            "Use a smaller number, or compare it with `count(...)` in an `if` around this.",
         )
         return known(0)
     return known(node.value)
@@ -153,7 +155,12 @@ def _select(scope: Scope, node: model.Expr, choices: Iterable[alternatives.Alter
             break
     values = [value for _, holds, _, value in arms if holds != 0]
     if not values:
-        refuse(node.span, "Nothing to choose from", "This reads a table that has no rows.")
+        refuse(
+            node.span,
+            "Nothing to choose from",
+            "This reads a table that has no rows.",
+            "Give the table a row.",
+        )
 
     singles = [value for value in values if isinstance(value, One)]
     low, high = min((v.low for v in singles), default=0), max((v.high for v in singles), default=0)
@@ -187,4 +194,5 @@ def _announce(scope: Scope, node: model.Announced) -> Value:
         with scope.code.when(WATCH):
             texts.write_value(scope, value, node.type, node.span)
             scope.code.emit(Signal.ANNOUNCED, scope.unit.spans.index(node.value.span))
+        show_announcement(scope, node, value)
     return value

@@ -13,6 +13,7 @@ from attrs import evolve, frozen
 
 from rulesrun.compiler import alternatives, arguments, bitsets, handling, ir, places, sets, texts
 from rulesrun.compiler.code import WATCH, load
+from rulesrun.compiler.deduction import show_departure, show_move
 from rulesrun.compiler.endings import finish
 from rulesrun.compiler.fold import binary, negate, unary
 from rulesrun.compiler.machine import ACTION_SHIFT, ASKED, ASKING, MOVE, POINT, Action, Decision, Signal
@@ -89,6 +90,7 @@ class Flow:
             case model.Turns():
                 self._turns(scope, statement)
             case model.Move():
+                show_departure(scope, statement)
                 handling.move(scope, statement)
             case model.Deal():
                 handling.deal(scope, statement)
@@ -111,6 +113,7 @@ class Flow:
                 node.span,
                 "Which step?",
                 "A step must be named outright, or come from a table or a definition.",
+                "Write `do` with the step's name, or with a cell such as `do row.procedure`.",
             )
         if which.code != model.NONE:
             step = list(scope.unit.rulebook.steps.values())[which.code]
@@ -215,6 +218,7 @@ class Flow:
             inner = arguments.unpack(inner, action, move, missing)
             values = [inner.locals[parameter.selector.binding] for parameter in declaration.parameters]
             code.emit(Signal.MOVE_BEGUN, actor.code, move, *(v.code for v in values if isinstance(v, One)))
+            show_move(inner, declaration, sealed=missing is not None)
             if declaration.name != "skip":
                 scope.reached(declaration.span)
             self.block(inner, declaration.body)

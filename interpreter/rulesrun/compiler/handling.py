@@ -246,12 +246,30 @@ def _transfer(
     name = zone.declaration.name
     if place:
         outside = negate(sets.within(place, 1, zone.capacity))
-        scope.fault(outside, span, "No such place", f"`{name}` has the places 1 to {zone.capacity}.")
+        scope.fault(
+            outside,
+            span,
+            "No such place",
+            f"`{name}` has the places 1 to {zone.capacity}.",
+            "A grid's places count from 1, row by row.",
+        )
         taken = binary(">=", target.piece_at(place.code), 0)
-        scope.fault(taken, span, "That place is taken", f"A piece already lies in that place of `{name}`.")
+        scope.fault(
+            taken,
+            span,
+            "That place is taken",
+            f"A piece already lies in that place of `{name}`.",
+            "Move that piece away first, or test that the place `is none`.",
+        )
     elif zone.capacity < (zone.kind.dice or len(zone.kind.face_of)):
         full = binary(">=", sets.count(sets.contents(target)).code, zone.capacity)
-        scope.fault(full, span, "The zone is full", f"`{name}` holds at most {zone.capacity} pieces.")
+        scope.fault(
+            full,
+            span,
+            "The zone is full",
+            f"`{name}` holds at most {zone.capacity} pieces.",
+            "Move a piece out first, or give the zone more room.",
+        )
     entered: ir.Expr = 0
     if target.shape == SET:
         _change_bit(scope, target.at, source.words, "|", piece.code)

@@ -27,7 +27,10 @@ def lay_out(scope: Scope, variables: Iterable[model.Variable], flipped: set[str]
         span = unit.rulebook.kinds[name].span
         if first + count > limits.ZONES:
             refuse(
-                span, "Too many zones", f"A game has at most {limits.ZONES:,} zones, counting each owner's."
+                span,
+                "Too many zones",
+                f"A game has at most {limits.ZONES:,} zones, counting each owner's.",
+                "Keep fewer zones `per` something.",
             )
         if sum(zone.starts_full and not zone.per for zone in declarations) != 1:
             refuse(
@@ -47,7 +50,12 @@ def _owners(scope: Scope, per: model.Per | None, span: Span) -> range:
         return range(1)
     owners = range(per.bounds[0], per.bounds[1] + 1) if per.bounds else range(scope.unit.size(per.type, span))
     if not owners:
-        refuse(span, "Nobody to own this", f"There is no {per.type} to keep one of these for.")
+        refuse(
+            span,
+            "Nobody to own this",
+            f"There is no {per.type} to keep one of these for.",
+            "Declare `teams`, or keep it `per` something else.",
+        )
     return owners
 
 
@@ -58,7 +66,12 @@ def _add_variable(scope: Scope, declaration: model.Variable) -> None:
         size = unit.size(type.element, span)
         items = [] if value is None or isinstance(value, One) else sets.constants(value)[: size + 1]
         if any(not 0 <= item < size for item in items):
-            refuse(span, "This does not fit in a set", f"A set of numbers holds those from 0 to {size - 1}.")
+            refuse(
+                span,
+                "This does not fit in a set",
+                f"A set of numbers holds those from 0 to {size - 1}.",
+                "Use smaller numbers, or give them names with `values`.",
+            )
         initial = bitsets.of(items, size)
     else:
         blank = 0 if type in (model.NUMBER, model.YES_NO) else model.NONE
@@ -78,12 +91,18 @@ def _add_zones(scope: Scope, declaration: model.Zone, kind: Kind) -> None:
     elif declaration.at_most:
         capacity = min(capacity, scope.number(declaration.at_most))
     if capacity < 1:
-        refuse(span, "A zone without room", f"`{declaration.name}` has no place for any piece.")
+        refuse(
+            span,
+            "A zone without room",
+            f"`{declaration.name}` has no place for any piece.",
+            "Give it at least one place.",
+        )
     if declaration.starts_full and capacity < len(pieces):
         refuse(
             span,
             "The pieces do not fit",
             f"`{declaration.name}` has {capacity} places, but starts with all {len(pieces)} pieces.",
+            "Make the zone larger, or start the pieces in a stack and deal from it.",
         )
     held = list(pieces) if declaration.starts_full else []
     first = len(unit.zones)

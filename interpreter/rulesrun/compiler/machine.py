@@ -73,7 +73,30 @@ class Signal(IntEnum):
     ENDED = 14  # the text written, if any, is the reason; without one the scores decided
     REACHED = 15  # index into `spans`, of a statement, case, definition, rule or table row; when tracing
     RUN_GAME = 16  # for each option that a campaign sets: its index in the rulebook, its value
-    FACT = 17  # part of what a move or an announcement shows about hidden pieces
+    FACT = 17  # a `Clue` and its values: part of what everyone may deduce about hidden pieces
+
+
+class Clue(IntEnum):
+    """A fact is BEGIN, any GIVEN, one formula that holds, perhaps LEAVING, and DONE; without DONE it is void.
+
+    A formula is signalled operator first. A bag is a number of zones, those zones, and the words of a set
+    of pieces: it stands for the pieces in these zones that have one of those faces.
+    """
+
+    BEGIN = 0
+    GIVEN = 1  # piece, zone, whether face up: the fact is only for those who get to know this face
+    DONE = 2
+    KNOWN = 3  # yes or no
+    UNKNOWN = 4
+    NOT = 5
+    IF = 6  # three formulas follow: the test, then, otherwise
+    ALL = 7  # formulas follow, up to END
+    ANY = 8
+    END = 9
+    COUNT = 10  # least, most, a bag
+    ONE_OF = 11  # place (0: any), a bag: a certain piece that lies there has one of these faces
+    EXACTLY = 12  # a bag, then the words of all the pieces in it
+    LEAVING = 13  # how many, a zone of their kind, words: the next pieces moved have one of these faces
 
 
 @frozen

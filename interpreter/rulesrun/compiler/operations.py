@@ -33,7 +33,7 @@ def copies(scope: Scope, node: model.NamedPiece) -> Bits:
         refuse(
             node.span,
             "No such piece",
-            f"There is no {kind.name} `{node.span.text}`.",
+            f"`{node.span.text}` is not among the pieces of this game.",
             f"Compare the table under `piece {kind.name}`.",
         )
     pieces = (face.first + copy for face in faces for copy in range(face.copies))

@@ -42,6 +42,7 @@ def owner(scope: Scope, node: model.Expr | None, per: model.Per | None) -> ir.Ex
             node.span,
             "No such owner",
             f"`{node.span.text}` must be a number from {low} to {high} here.",
+            "Test the number first, or widen the range after `per`.",
         )
     return value.code
 
@@ -50,14 +51,24 @@ def variable_address(scope: Scope, read: model.Read) -> tuple[ir.Expr, ir.Expr]:
     """The address, and the owner."""
     variable = scope.unit.variables.get(read.variable)
     if variable is None:
-        refuse(read.span, "Not known before play", "A variable has no value before the game starts.")
+        refuse(
+            read.span,
+            "Not known before play",
+            "A variable has no value before the game starts.",
+            "Use only numbers, options, `players`, values and tables here.",
+        )
     whose = owner(scope, read.owner, variable.declaration.per)
     return binary("+", binary("*", whose, variable.width), variable.address(0)), whose
 
 
 def zones_named(scope: Scope, zone: model.ZoneRef) -> range:
     if zone.zone not in scope.unit.zones_named:
-        refuse(zone.span, "Not known before play", "A zone holds nothing before the game starts.")
+        refuse(
+            zone.span,
+            "Not known before play",
+            "A zone holds nothing before the game starts.",
+            "Use only numbers, options, `players`, values and tables here.",
+        )
     return scope.unit.zones_named[zone.zone]
 
 

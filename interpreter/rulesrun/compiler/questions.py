@@ -206,6 +206,7 @@ def _consecutive(scope: Scope, question: model.Question) -> One:
         question.span,
         "Too long a run",
         f"`consecutive` takes at most {ir.WORD_BITS} items.",
+        "Ask about a smaller collection.",
     )
     differ = binary("==", bitsets.count([remainders]), count)
     return bounded(either(binary("==", count, 0), both(spans, differ)), 0, 1)

@@ -22,7 +22,7 @@ V = TypeVar("V", bound=Value)
 Print = dict[str, int | tuple[int, ...]]
 
 
-def refuse(span: Span | None, title: str, message: str, hint: str | None = None) -> NoReturn:
+def refuse(span: Span | None, title: str, message: str, hint: str) -> NoReturn:
     raise RulesError(Diagnostic(title, message, span, hint))
 
 
@@ -75,7 +75,12 @@ class Unit:
 
     def kind(self, name: str, span: Span) -> Kind:
         if name not in self.kinds:
-            refuse(span, "Pieces are not made yet", f"This is needed before there is any `{name}`.")
+            refuse(
+                span,
+                "Pieces are not made yet",
+                f"This is needed before there is any `{name}`.",
+                "Declare that kind of piece further up.",
+            )
         return self.kinds[name]
 
     def size(self, type: model.Type, span: Span) -> int:
@@ -145,8 +150,18 @@ class Unit:
             )
 
     @contextmanager
-    def inside(self, span: Span) -> Iterator[None]:
-        self.grow(span)
+    def on_the_side(self, allowance: int) -> Iterator[None]:
+        """For code that is no part of the rules: it is not traced, and may grow only by its allowance."""
+        before = self.trace, self._expansion
+        self.trace, self._expansion = False, limits.EXPANSION - allowance
+        try:
+            yield
+        finally:
+            self.trace, self._expansion = before
+
+    @contextmanager
+    def inside(self, span: Span, weight: int = 1) -> Iterator[None]:
+        self.grow(span, weight)
         if self._nesting >= limits.NESTING:
             refuse(
                 span,
@@ -180,7 +195,7 @@ class Scope:
     # ---- Lowering an expression
 
     def value(self, node: model.Expr) -> Value:
-        with self.unit.inside(node.span):
+        with self.unit.inside(node.span, 1 + self.code.weigh()):
             return self.unit.evaluate(self, node)
 
     def one(self, node: model.Expr) -> One:
@@ -243,7 +258,12 @@ class Scope:
         except NotConstant as problem:
             if problem.fault is not None:
                 raise RulesError(self.unit.faults.all()[problem.fault]) from None
-        refuse(node.span, "Not known before play", "This must be settled before the game starts.")
+        refuse(
+            node.span,
+            "Not known before play",
+            "This must be settled before the game starts.",
+            "Use only numbers, options, `players`, values and tables here.",
+        )
 
     def number(self, node: model.Expr) -> int:
         value = self.constant(node)
@@ -258,7 +278,7 @@ class Scope:
 
     # ---- Guards
 
-    def fault(self, test: ir.Expr, span: Span, title: str, message: str, hint: str | None = None) -> None:
+    def fault(self, test: ir.Expr, span: Span, title: str, message: str, hint: str) -> None:
         if test != 0:
             with self.code.when(test):
                 self.code.store(FAULT, 1 + self.unit.faults.index(Diagnostic(title, message, span, hint)))

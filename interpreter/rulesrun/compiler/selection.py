@@ -31,7 +31,7 @@ def narrow(scope: Scope, source: Bits, item: model.Binding, condition: model.Exp
     with code.aside() as statements:
         test = scope.bind(item, One(member, 0, source.size - 1, source.home)).test(condition)
     try:
-        shared, mask = vectorise(scope.unit, member, source.size, statements, test)
+        shared, mask = vectorise(scope.unit, member, source.size, statements, test, condition.span)
     except NeedsLoop:
         passed = bitsets.variables(code, (0 for _ in source.words))
 

@@ -36,6 +36,7 @@ def write_value(scope: Scope, value: Value, type: model.Type, span: Span) -> Non
     if isinstance(value, One):
         scope.code.emit(Signal.VALUE, index, value.code)
     else:
+        scope.spend(min(sets.count(value).high, 100) * 5, span)  # signals cost more than a loop's steps
         sets.each(scope, value, span, lambda item: scope.code.emit(Signal.VALUE, index, item.code))
         scope.code.emit(Signal.LIST_DONE)
 

@@ -16,6 +16,7 @@ from rulesrun.compiler.fold import BINARY, OPPOSITE, binary, choice, unary
 from rulesrun.compiler.machine import FAULT
 from rulesrun.compiler.precompute import Precomputation
 from rulesrun.compiler.scope import Unit
+from rulesrun_dsl.diagnostics import Span
 
 _LARGEST_TEST = 600
 _LARGEST_TABLE = 20_000
@@ -27,7 +28,7 @@ class NeedsLoop(Exception):
 
 
 def vectorise(
-    unit: Unit, item: ir.Var, size: int, statements: list[ir.Statement], test: ir.Expr
+    unit: Unit, item: ir.Var, size: int, statements: list[ir.Statement], test: ir.Expr, span: Span
 ) -> tuple[list[ir.Statement], Words]:
     """The statements that do not depend on the item, and after them the mask. Spare bits may be set."""
     shared: list[ir.Statement] = []
@@ -44,12 +45,13 @@ def vectorise(
             inlined[statement.name] = _inline(statement.value, inlined)
         else:
             raise NeedsLoop
-    return shared, _Masks(unit, item, size).of(_inline(test, inlined))
+    return shared, _Masks(unit, item, size, span).of(_inline(test, inlined))
 
 
 class _Masks:
-    def __init__(self, unit: Unit, item: ir.Var, size: int) -> None:
+    def __init__(self, unit: Unit, item: ir.Var, size: int, span: Span) -> None:
         self.unit = unit
+        self.span = span
         self.item = item
         self.size = size
         self.width = bitsets.width(size)
@@ -105,6 +107,7 @@ class _Masks:
         return tuple(self.unit.look_up(column, row).code for column in zip(*masks, strict=True))
 
     def _values(self, expr: ir.Expr) -> list[int]:
+        self.unit.grow(self.span, self.size // 20)
         run = Precomputation(self.unit.tables)
         values = []
         for index in range(self.size):

@@ -1,0 +1,15 @@
+"""Has a watched machine signal what moves and announcements show about hidden pieces.
+
+A test that is known to have held is split in two. Its public parts are worked out as the game runs, and
+what is left is signalled as a formula over counts of pieces in zones (`machine.Clue`). A part of any other
+shape is signalled as unknown, so a fact may say too little but never too much. Only public values go
+into a fact, so the fact is public itself.
+
+    secrecy     which parts of an expression may be worked out
+    formulas    an expression -> the signals of a formula
+    facts       the places in the flow where something is shown
+"""
+
+from rulesrun.compiler.deduction.facts import show_announcement, show_departure, show_move
+
+__all__ = ["show_announcement", "show_departure", "show_move"]
