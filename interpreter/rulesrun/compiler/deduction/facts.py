@@ -45,7 +45,7 @@ def show_move(scope: Scope, action: model.Action, *, sealed: bool) -> None:
     if not sealed:
         for test in plain:
             _fact(scope, secrecy, partial(_holds, at=at, test=test, given=given))
-        for index, test in enumerate(optional):
+        for index in range(len(optional)):
             missed = partial(_unmet, at=at, selectors=selectors, plain=plain, optional=optional[: index + 1])
             _fact(scope, secrecy, partial(missed, given=given))
     for piece in given:

@@ -1,0 +1,212 @@
+"""Lays out a viewer's knowledge as the array that the sampler works on, and makes states from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from attrs import define, frozen
+
+from rulesrun.compiler.ir import WORD_BITS, WORD_MASK
+from rulesrun.compiler.kernel import translate
+from rulesrun.compiler.kernels.chance import mix
+from rulesrun.compiler.link import link
+from rulesrun.compiler.machine import Kind, members
+from rulesrun.engines import Engine, Memory, build
+from rulesrun.runtime.errors import PlayError
+from rulesrun.runtime.knowledge import formulas, sampler
+from rulesrun.runtime.knowledge.facts import copies_of, every_face
+from rulesrun.runtime.knowledge.formulas import Formula, Tally
+from rulesrun.runtime.knowledge.tracking import HOLE, Knowledge, LostTrack, at_a_glance, knowledge_of
+from rulesrun.runtime.masking import UNKNOWN, Tokens
+from rulesrun.runtime.state import State
+
+if TYPE_CHECKING:
+    from rulesrun.runtime.game import Game
+    from rulesrun.runtime.view import View
+
+_ATTEMPTS = 200
+_samplers: WeakKeyDictionary[Game, Engine] = WeakKeyDictionary()
+
+
+def sample(view: View, seed: int) -> State:
+    game = view.game
+    if game not in _samplers:
+        kernels = translate(sampler.__name__)
+        _samplers[game] = build(
+            link(game.machine.program, ["first_world", "next_world"], functions=kernels), "python"
+        )
+    engine = _samplers[game]
+    worlds = prepare(engine, view, knowledge_of(view), seed)
+    world, out = list(view.masked.array), engine.zeros(game.machine.out_size)
+    for _ in range(_ATTEMPTS):
+        engine["next_world"](worlds, view.masked.array, world, out)
+        # Knowledge may be loose, and then allow a world that no game leads to, in which someone has no move.
+        with suppress(PlayError):
+            return State.from_array(world, view)
+    return State.from_array(world, view)
+
+
+def prepare(engine: Engine, view: View, knowledge: Knowledge, seed: int) -> Memory:
+    """The array for `next_world`. The engine must have the entry `first_world`; the knowledge is used up."""
+    with suppress(LostTrack):
+        worlds = engine.array(Layout(view, knowledge).array(seed))
+        if engine["first_world"](worlds):
+            return worlds
+    worlds = engine.array(Layout(view, at_a_glance(view)).array(seed))
+    engine["first_world"](worlds)
+    return worlds
+
+
+@define(eq=False)
+class _Unseen:
+    slot: int
+    zone_at: int
+    cell: int
+    tokens: Tokens
+    piece: int = 0
+
+
+@frozen
+class _Heap:
+    kind: Kind
+    slots: list[_Unseen]
+
+
+class Layout:
+    """Raises `LostTrack` if the knowledge is not of this table."""
+
+    def __init__(self, view: View, knowledge: Knowledge) -> None:
+        self.machine = view.game.machine
+        self.masked = view.masked
+        self.knowledge = knowledge
+        self.unseen: list[_Unseen] = []
+        self.heaps: list[_Heap] = []
+        self.sets: dict[int, int] = {}  # the address of each set of faces
+        self.words = [0] * sampler.HEADER
+        self.width = max((kind.words for kind in self.machine.kinds.values()), default=0)
+        for kind in self.machine.kinds.values():
+            slots = [each for zone in kind.zones if zone in self.masked.backs for each in self._match(zone)]
+            if slots:
+                self._hand_out(kind, slots)
+
+    def _match(self, number: int) -> Iterator[_Unseen]:
+        """Pairs the backs that the view shows in a zone with their slots."""
+        zone, backs = self.machine.zones[number], self.masked.backs[number]
+        slots, pieces = self.knowledge.zones[number].copy(), zone.pieces(self.masked.array)
+        if zone.declaration.shape == "set":
+            for piece in pieces:
+                slots.remove(self.knowledge.find(slots, copies_of(zone.kind, piece)))
+            if len(slots) != len(backs):
+                raise LostTrack
+            yield from (_Unseen(slot, zone.at, 0, back[1]) for slot, back in zip(slots, backs, strict=True))
+            return
+        if [slot == HOLE for slot in slots] != [piece == HOLE for piece in pieces]:
+            raise LostTrack
+        count_at, is_stack = zone.at + zone.kind.words, zone.declaration.shape == "stack"
+        for place, tokens in backs:
+            assert pieces[place - 1] == UNKNOWN
+            cell = count_at + (len(slots) + 1 - place if is_stack else place)
+            yield _Unseen(slots[place - 1], zone.at, cell, tokens)
+
+    def _hand_out(self, kind: Kind, slots: list[_Unseen]) -> None:
+        """Gives each slot one of the unseen pieces to begin with. A slot whose face is known keeps it."""
+        array, faces = self.masked.array, self.knowledge.faces
+        seen = [0] * kind.words
+        for zone in kind.zones:
+            at = self.machine.zones[zone].at
+            seen = [word | array[at + n] for n, word in enumerate(seen)]
+        if kind.dice:
+            dice = sorted(set(range(kind.dice)) - {piece % kind.dice for piece in members(seen)})
+            for unseen, die in zip(slots, dice, strict=True):
+                unseen.piece = _lowest(faces[unseen.slot]) + die
+            loose = slots
+        else:
+            free = every_face(kind) & ~sum(word << WORD_BITS * n for n, word in enumerate(seen))
+            loose = []
+            for unseen in slots:
+                if not self.knowledge.is_known(unseen.slot, kind):
+                    loose.append(unseen)
+                    continue
+                unseen.piece = _lowest(faces[unseen.slot] & free)
+                free ^= 1 << unseen.piece
+                self.unseen.append(unseen)
+            pool = free
+            for unseen in loose:
+                faces[unseen.slot] &= pool
+                unseen.piece = _lowest(free)
+                free &= free - 1
+        self.unseen += loose
+        if loose:
+            self.heaps.append(_Heap(kind, loose))
+
+    def array(self, seed: int) -> list[int]:
+        words, faces = self.words, self.knowledge.faces
+        slots = {unseen.slot for unseen in self.unseen}
+        conditions = [
+            condition
+            for condition in self.knowledge.conditions
+            if all(self._can_count(tally, slots) for tally in formulas.tallies(condition))
+        ]
+        self._add_sets([faces[slot] for slot in sorted(slots)])
+        self._add_sets([tally.faces for condition in conditions for tally in formulas.tallies(condition)])
+        words[sampler.LOTS] = mix(seed & WORD_MASK)
+        words[sampler.SEALED] = sum(1 << player for player in self.masked.sealed)
+
+        words[sampler.SLOTS_AT] = len(words)
+        address = {}
+        for unseen in self.unseen:
+            address[unseen.slot] = len(words)
+            words += unseen.piece, unseen.zone_at, unseen.cell, self.sets[faces[unseen.slot]], 0
+
+        words[sampler.HEAPS_AT] = len(words)
+        for heap in self.heaps:
+            first, dice = address[heap.slots[0].slot], heap.kind.dice
+            is_tight = bool(conditions) or len({faces[unseen.slot] for unseen in heap.slots}) > 1
+            sides = len(heap.kind.face_of) // dice if dice else 0
+            words += first, first + sampler.SLOT * len(heap.slots), dice, sides, int(is_tight)
+
+        words[sampler.CONDITIONS_AT] = len(words)
+        if conditions:
+            words += self._postfix(formulas.Junction(True, tuple(conditions)), address)
+
+        words[sampler.TOKENS_AT] = len(words)
+        for unseen in self.unseen:
+            for index, values in unseen.tokens:
+                variable = self.machine.variables[index]
+                for n, value in enumerate(values):
+                    words += address[unseen.slot], variable.address(0) + n, variable.width, value
+
+        words[sampler.SCRATCH_AT] = len(words)
+        return words + [0] * (2 + len(self.unseen) + words[sampler.TOKENS_AT] - words[sampler.CONDITIONS_AT])
+
+    def _can_count(self, tally: Tally, unseen: set[int]) -> bool:
+        """A slot that has come into sight since must be settled."""
+        faces = self.knowledge.faces
+        return all(faces[slot] & tally.faces in (0, faces[slot]) for slot in tally.slots - unseen)
+
+    def _add_sets(self, sets: Sequence[int]) -> None:
+        for faces in sets:
+            if faces not in self.sets:
+                self.sets[faces] = len(self.words)
+                self.words += [faces >> WORD_BITS * n & WORD_MASK for n in range(self.width)]
+
+    def _postfix(self, formula: Formula, address: dict[int, int]) -> Iterator[int]:
+        if isinstance(formula, Tally):
+            slots = [address[slot] for slot in sorted(formula.slots) if slot in address]
+            faces = self.knowledge.faces
+            seen = sum(bool(faces[slot] & formula.faces) for slot in formula.slots if slot not in address)
+            yield from (sampler.TALLY, formula.least - seen, formula.most - seen, self.sets[formula.faces])
+            yield from (len(slots), *slots)
+            return
+        for part in formula.parts:
+            yield from self._postfix(part, address)
+        yield from (sampler.ALL if formula.needs_all else sampler.ANY, len(formula.parts))
+
+
+def _lowest(pieces: int) -> int:
+    if not pieces:
+        raise LostTrack
+    return (pieces & -pieces).bit_length() - 1
