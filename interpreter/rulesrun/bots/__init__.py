@@ -3,5 +3,6 @@
 from __future__ import annotations
 
 from rulesrun.bots.seating import BOT_NAMES, Bot, bot, play, seat_bot, seat_bots, seat_seed
+from rulesrun.bots.smart_bot import Advice, SmartBot
 
-__all__ = ["BOT_NAMES", "Bot", "bot", "play", "seat_bot", "seat_bots", "seat_seed"]
+__all__ = ["BOT_NAMES", "Advice", "Bot", "SmartBot", "bot", "play", "seat_bot", "seat_bots", "seat_seed"]

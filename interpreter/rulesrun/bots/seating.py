@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, NoReturn, Protocol, overload
 
 from rulesrun.bots.random_bot import RandomBot
+from rulesrun.bots.smart_bot import DEFAULT_BUDGET, DEFAULT_RECALL, LARGEST_BUDGET, SmartBot
 from rulesrun.compiler.ir import WORD_MASK
 from rulesrun.compiler.kernels import chance
 from rulesrun.runtime.errors import SetupError
+from rulesrun.runtime.notation import whole_number
 from rulesrun_dsl.diagnostics import Diagnostic
 from rulesrun_dsl.spelling import did_you_mean
 
@@ -25,24 +27,65 @@ class Bot(Protocol):
         """One of `view.moves`, or its text."""
 
 
-def _random(seed: int, settings: str) -> RandomBot:
+BOT_NAMES = ("smart", "random")
+
+
+@overload
+def bot(
+    name: Literal["smart"],
+    seed: int = 0,
+    *,
+    budget: int | None = None,
+    recall: int | Literal["all"] | None = None,
+) -> SmartBot: ...
+
+
+@overload
+def bot(
+    name: str, seed: int = 0, *, budget: int | None = None, recall: int | Literal["all"] | None = None
+) -> Bot: ...
+
+
+def bot(
+    name: str, seed: int = 0, *, budget: int | None = None, recall: int | Literal["all"] | None = None
+) -> Bot:
+    """A built-in bot. Its choices follow from its seed and the views it is shown.
+
+    Settings may also follow the name, as on the command line: `smart:2000`, `smart:recall=all`.
+    """
+    kind, *written = (part.strip() for part in name.casefold().split(":"))
+    if kind not in BOT_NAMES:
+        hint = did_you_mean(kind, BOT_NAMES) or f"The bots are: {', '.join(BOT_NAMES)}."
+        raise SetupError(Diagnostic("Unknown bot", f"There is no bot called `{kind}`.", hint=hint))
+    seed = operator.index(seed) & WORD_MASK
+    settings: dict[str, object] = {}
+    for setting in written:
+        key, _, value = setting.rpartition("=")
+        number = whole_number(value.strip())
+        settings[key.strip() or "budget"] = value.strip() if number is None else number
+    settings |= {key: value for key, value in (("budget", budget), ("recall", recall)) if value is not None}
+    if kind == "smart":
+        return _smart(seed, settings)
     if settings:
         raise SetupError(Diagnostic("Wrong bot setting", "The `random` bot has no settings."))
     return RandomBot(seed)
 
 
-# Each maker takes the seed and whatever follows the colon in the bot's name.
-_MAKERS: dict[str, Callable[[int, str], Bot]] = {"random": _random}
-BOT_NAMES = tuple(_MAKERS)
+def _smart(seed: int, settings: dict[str, object]) -> SmartBot:
+    def refuse(message: str) -> NoReturn:
+        hint = "Write, for instance, `smart:2000` or `smart:2000:recall=all`."
+        raise SetupError(Diagnostic("Wrong bot setting", message, hint=hint))
 
-
-def bot(name: str, seed: int = 0) -> Bot:
-    """A built-in bot. Its choices follow from its seed and the views it is shown."""
-    kind, _, settings = name.strip().casefold().partition(":")
-    if kind not in _MAKERS:
-        hint = did_you_mean(kind, _MAKERS) or f"The bots are: {', '.join(_MAKERS)}."
-        raise SetupError(Diagnostic("Unknown bot", f"There is no bot called `{kind}`.", hint=hint))
-    return _MAKERS[kind](operator.index(seed) & WORD_MASK, settings)
+    budget, recall = settings.pop("budget", DEFAULT_BUDGET), settings.pop("recall", DEFAULT_RECALL)
+    for key in settings:
+        refuse(f"The `smart` bot has a `budget` and a `recall`, but no `{key}`.")
+    if type(budget) is not int or not 1 <= budget <= LARGEST_BUDGET:
+        refuse(f"A budget is a whole number from 1 to {LARGEST_BUDGET:,}, not `{budget}`.")
+    if recall == "all":
+        return SmartBot(seed, budget, None)
+    if type(recall) is not int or recall < 0:
+        refuse(f"Recall is a number of pieces or `all`, not `{recall}`.")
+    return SmartBot(seed, budget, recall)
 
 
 def seat_seed(game_seed: int, seat: int) -> int:

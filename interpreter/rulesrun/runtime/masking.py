@@ -55,6 +55,16 @@ def mask(game: Game, position: Position, eye: int) -> Masked:
     return Masked(tuple(array), backs, tuple(sealed))
 
 
+def without_sight(game: Game, masked: Masked, zones: Sequence[int]) -> Masked:
+    """As it would be if the viewer could not look into these zones either."""
+    array, backs = list(masked.array), dict(masked.backs)
+    for index in zones:
+        zone = game.machine.zones[index]
+        if unseen := _blank(array, zone, game.tokens[zone.kind.name]):
+            backs[index] = unseen
+    return Masked(tuple(array), backs, masked.sealed)
+
+
 def tokens_on(array: Sequence[int], piece: int, variables: Mapping[int, Variable]) -> Tokens:
     """Those that differ from their starting value."""
     found = []

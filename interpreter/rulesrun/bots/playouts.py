@@ -1,0 +1,225 @@
+"""The kernel of the search: plays moves out in sampled worlds, and says what came of each.
+
+All moves under comparison meet the same worlds and the same luck, so their differences show early. A playout
+runs until the game ends, a deal has been scored, or the horizon is reached. In a co-operative game a crew
+that loses takes back its latest moves and tries again, for a smaller reward: real partners would have seen
+such a loss coming.
+
+The array `job` has the header below, then for each plan its move and the move to follow it.
+"""
+
+# ruff: noqa: F821
+
+from rulesrun.compiler.kernels import Array, apply, copy, legal, lowest_bit, progress
+from rulesrun.compiler.kernels.chance import below, mix
+from rulesrun.compiler.machine import ACTION_SHIFT, ASKING, FAULT, WINNERS
+from rulesrun.runtime.knowledge import sampler
+from rulesrun.runtime.knowledge.sampler import next_world
+
+STATE_SIZE: int
+RUNS_AT: int
+SEATS: int
+TEAMS: int
+SCORE_AT: int
+COOPERATIVE: int
+SCORING: int  # 1 if high scores are good, -1 if low ones are, else 0
+STREAMS: int
+STREAM_AT: Array
+IS_SIGNAL: Array
+
+LOTS = 0  # the stream that a policy draws from
+SEAT, ACTOR, HORIZON, PLANS = range(1, 5)
+SPENT = 5  # moves simulated so far
+WORLDS = 6  # worlds done in this round
+WON, POINTS = 7, 8  # of the latest playout
+P1, P2, P3, P4, P5 = range(9, 14)
+HEADER = 14
+PLAN = 2
+NO_MOVE = -1
+
+# A result is a playout's worth, whether the seat won (or UNDECIDED), and the points that it gained.
+RESULT = 3
+UNDECIDED = -1
+
+WIN = 1000  # the worth of a win, and of a point
+REMEMBERED = 12  # how many moves a crew can take back
+
+
+def pick_move(s: Array, actor: int, count: int, out: Array, lots: Array) -> int:
+    raise NotImplementedError
+
+
+def is_rival(seat: int, other: int) -> int:
+    if COOPERATIVE:
+        return 0
+    return seat % TEAMS != other % TEAMS if TEAMS else seat != other
+
+
+def score_of(s: Array, seat: int) -> int:
+    return s[SCORE_AT + (seat % TEAMS if TEAMS else seat)]
+
+
+def lead(s: Array, seat: int) -> int:
+    """In points, over the average rival."""
+    rivals, theirs = 0, 0
+    for other in range(SEATS):
+        if is_rival(seat, other):
+            rivals += 1
+            theirs += score_of(s, other)
+    return SCORING * (WIN * score_of(s, seat) - WIN * theirs // max(rivals, 1))
+
+
+def headway(s: Array, seat: int) -> int:
+    """In declared progress, over the average rival."""
+    rivals, theirs = 0, 0
+    for other in range(SEATS):
+        if is_rival(seat, other):
+            rivals += 1
+            theirs += progress(s, other)
+    own = progress(s, seat)
+    return 0 if s[FAULT] else own - theirs // max(rivals, 1)
+
+
+def worth(s: Array, seat: int) -> int:
+    """A win counts as one point more. Where it goes against the scores, it turns them round."""
+    points = lead(s, seat)
+    if s[ASKING]:
+        return points + headway(s, seat) * WIN // 200
+    if s[WINNERS] >> seat & 1:
+        return (points if COOPERATIVE else abs(points)) + WIN
+    if not COOPERATIVE and is_ahead(s, seat):
+        points = -points
+    return points + headway(s, seat) * WIN // 1000
+
+
+def is_ahead(s: Array, seat: int) -> int:
+    for other in range(SEATS):
+        if is_rival(seat, other) and SCORING * (score_of(s, other) - score_of(s, seat)) >= 0:
+            return 0
+    return SEATS > 1
+
+
+def scores_digest(s: Array) -> int:
+    digest = 0
+    for seat in range(SEATS):
+        digest = (digest * 1_000_003 + score_of(s, seat)) % 2_147_483_647
+    return digest
+
+
+def chance_digest(s: Array) -> int:
+    digest = 0
+    for stream in range(STREAMS):
+        digest ^= s[STREAM_AT[stream]]
+    return digest
+
+
+def is_listed(out: Array, move: int) -> int:
+    for at in range(RUNS_AT, RUNS_AT + 2 * out[0], 2):
+        if 0 <= move - out[at] < 63 and out[at + 1] >> move - out[at] & 1:
+            return 1
+    return 0
+
+
+def play_out(job: Array, s: Array, out: Array, past: Array, first: int, second: int) -> int:
+    """Makes the first move, and the second if it is then the same actor's and legal. Returns the worth."""
+    seat, actor = job[SEAT], job[ACTOR]
+    start_score, scores, chance = score_of(s, seat), scores_digest(s), chance_digest(s)
+    move, moves_left = first, job[HORIZON]
+    depth, oldest, share, best, retries = 0, 0, WIN, -WIN, 0
+    while True:
+        if move == NO_MOVE:
+            actor = lowest_bit(s[ASKING])
+            count = legal(s, actor, out)
+            if count == 0 or s[FAULT]:
+                break
+            if second != NO_MOVE and actor == job[ACTOR] and is_listed(out, second):
+                move = second
+            else:
+                move = pick_move(s, actor, count, out, job)
+                if COOPERATIVE and count > 1 and move and not IS_SIGNAL[move >> ACTION_SHIFT]:
+                    at = depth % REMEMBERED * STATE_SIZE
+                    for word in range(STATE_SIZE):
+                        past[at + word] = s[word]
+                    depth += 1
+                    oldest = max(oldest, depth - REMEMBERED)
+            second = NO_MOVE
+        apply(s, actor, move)
+        move = NO_MOVE
+        moves_left -= 1
+        if s[FAULT] or moves_left == 0:
+            break
+        if s[ASKING] == 0:
+            if not COOPERATIVE or s[WINNERS] or depth == oldest or retries == job[P1]:
+                break
+            best = max(best, worth(s, seat) * share // WIN)
+            retries += 1
+            share = share * job[P2] // 100
+            depth -= 1 + below(job, LOTS, min(depth - oldest, job[P3]))
+            at = depth % REMEMBERED * STATE_SIZE
+            for word in range(STATE_SIZE):
+                s[word] = past[at + word]
+        elif SCORING and chance_digest(s) != chance:
+            if scores_digest(s) != scores:
+                break
+            chance = chance_digest(s)
+    job[SPENT] += job[HORIZON] - moves_left
+    job[WON] = s[WINNERS] >> seat & 1 if s[ASKING] == 0 and not s[FAULT] else UNDECIDED
+    job[POINTS] = score_of(s, seat) - start_score
+    s[FAULT] = 0  # a world that no game leads to, or a fault in the rules: either way it is judged as it is
+    return max(best, worth(s, seat) * share // WIN) if retries else worth(s, seat)
+
+
+def draw_world(job: Array, w: Array, blanked: Array, world: Array, out: Array) -> None:
+    next_world(w, blanked, world, out)
+    job[SPENT] += (w[sampler.HEAPS_AT] - w[sampler.SLOTS_AT]) // (8 * sampler.SLOT)
+
+
+def compare(
+    job: Array,
+    w: Array,
+    blanked: Array,
+    world: Array,
+    s: Array,
+    out: Array,
+    past: Array,
+    results: Array,
+    worlds: int,
+    spend: int,
+) -> None:
+    """Plays every plan out in one world after another, until there are enough or the moves are spent."""
+    while job[WORLDS] < worlds and job[SPENT] < spend:
+        draw_world(job, w, blanked, world, out)
+        for plan in range(job[PLANS]):
+            copy(s, world, STATE_SIZE)
+            job[LOTS] = mix(w[sampler.LOTS] ^ 1)
+            at = RESULT * (job[WORLDS] * job[PLANS] + plan)
+            results[at] = play_out(
+                job, s, out, past, job[HEADER + PLAN * plan], job[HEADER + PLAN * plan + 1]
+            )
+            results[at + 1] = job[WON]
+            results[at + 2] = job[POINTS]
+        job[WORLDS] += 1
+
+
+def survey(
+    job: Array,
+    w: Array,
+    blanked: Array,
+    world: Array,
+    s: Array,
+    out: Array,
+    past: Array,
+    results: Array,
+    worlds: int,
+    spend: int,
+) -> None:
+    """Plays each world out once. A world's results are its worth, then which of the moves were legal in it."""
+    while job[WORLDS] < worlds and job[SPENT] < spend:
+        draw_world(job, w, blanked, s, out)
+        at = job[WORLDS] * (job[PLANS] + 1)
+        legal(s, job[ACTOR], out)
+        for plan in range(job[PLANS]):
+            results[at + 1 + plan] = is_listed(out, job[HEADER + PLAN * plan])
+        job[LOTS] = mix(w[sampler.LOTS] ^ 1)
+        results[at] = play_out(job, s, out, past, NO_MOVE, NO_MOVE)
+        job[WORLDS] += 1
