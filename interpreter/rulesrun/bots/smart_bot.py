@@ -17,7 +17,7 @@ from attrs import frozen
 
 from rulesrun.bots import policy as default_policy
 from rulesrun.bots import traits
-from rulesrun.bots.search import Plan, Search
+from rulesrun.bots.search import Plan, Search, engine_for
 from rulesrun.compiler.ir import WORD_MASK
 from rulesrun.compiler.kernels import chance
 from rulesrun.compiler.machine import ACTION_SHIFT
@@ -26,6 +26,7 @@ from rulesrun.runtime.knowledge.tracking import HOLE, Knowledge, knowledge_of
 from rulesrun.runtime.masking import without_sight
 
 if TYPE_CHECKING:
+    from rulesrun.runtime.game import Game
     from rulesrun.runtime.moves import Move
     from rulesrun.runtime.view import View
 
@@ -60,6 +61,10 @@ class SmartBot:
     budget: int = DEFAULT_BUDGET
     recall: int | None = DEFAULT_RECALL
     policy: str = default_policy.__name__
+
+    def prepare(self, game: Game) -> None:
+        """Builds the search for a game now, which its first real decision would otherwise wait for."""
+        engine_for(game, self.policy)
 
     def choose(self, view: View) -> Move:
         if not view.moves:
