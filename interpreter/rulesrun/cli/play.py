@@ -61,7 +61,7 @@ def command(
 
         if trace:
             raise click.UsageError("--trace follows a single game. Leave out --campaign.")
-        given = {"--players": players, "--seats": ",".join(seats), "--save": save}
+        given = {"--players": None if seats[1:] else players, "--seats": ",".join(seats), "--save": save}
         flags = [word for flag, value in given.items() if value for word in (flag, str(value))]
         count = player_count(rulebook, players)
         path = save or usual_logbook(rulebook.title, count, seating(seats, count, screen))

@@ -18,16 +18,18 @@ from rulesrun.runtime.moves import Move
 
 _WORD = re.compile(r"(?<!\w)-?\d+|\d+|[^\W\d_]+|([^\w\s,\"'])\1*")
 _FILLERS = {"of", "the", "to"}
-_LONGEST_INITIALS = 3
+_LONGEST_INITIALS = 2
+_MOST_WORDS = 8
 
 Words = tuple[str, ...]
 
 
 class Fit(IntEnum):
     NONE = 0
-    PARTIAL = 1  # some part is not fully named
-    WHOLE = 2
-    EXACT = 3
+    GAPPED = 1  # a part is passed over for a later one
+    PARTIAL = 2  # some part is not fully named
+    WHOLE = 3
+    EXACT = 4
 
 
 @frozen
@@ -66,8 +68,9 @@ def _readings(typed: Words) -> list[Words]:
     """As typed; then without little words; then with `qs` as `q s`."""
     bare = tuple(word for word in typed if word not in _FILLERS)
     readings = [typed, bare]
-    if bare and bare[-1].isalpha() and len(bare[-1]) <= _LONGEST_INITIALS:
-        readings.append((*bare[:-1], *bare[-1]))
+    for at, word in enumerate(bare[:_MOST_WORDS]):
+        if word.isalpha() and len(word) <= _LONGEST_INITIALS:
+            readings.append((*bare[:at], *word, *bare[at + 1 :]))
     return [reading for reading in dict.fromkeys(readings) if reading]
 
 
@@ -88,7 +91,7 @@ def _fit_parts(typed: Words, parts: tuple[tuple[Words, ...], ...]) -> Fit:
     for saying in dict.fromkeys(parts[0]):
         for used in range(min(len(typed), len(saying)) + 1):
             if _all_begin(typed[:used], saying):
-                here = Fit.WHOLE if used == len(saying) else Fit.PARTIAL
+                here = Fit.WHOLE if used == len(saying) else Fit.PARTIAL if used else Fit.GAPPED
                 best = max(best, min(here, _fit_parts(typed[used:], parts[1:])))
     return best
 

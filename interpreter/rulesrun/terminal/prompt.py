@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Literal
 
 from rich.text import Text
@@ -11,8 +10,8 @@ from rulesrun.runtime.errors import IllegalAction
 from rulesrun.runtime.moves import Move
 from rulesrun.runtime.notation import simplified
 from rulesrun.runtime.state import State
-from rulesrun.runtime.view import View
 from rulesrun.terminal import describing
+from rulesrun.terminal.advice import hint
 from rulesrun.terminal.layout import Block
 from rulesrun.terminal.menu import Menu, MenuPicture
 from rulesrun.terminal.reading import read_choice
@@ -25,7 +24,7 @@ _COMMANDS = {
     "rules": "the game's moves and rules, and what its symbols mean",
     "hint": "what a bot would do in your place",
     "table": "the table with no pile cut short",
-    "log": "all that has happened so far",
+    "log": "what has happened, as far as you may look it up",
     "undo": "take back your last move",
     "quit": "stop for now; the game is saved",
 }
@@ -38,12 +37,11 @@ class InputStuck(Exception):
 
 
 class Prompt:
-    def __init__(self, stage: Stage, state: State, seat: int, advise: Callable[[View], Block]) -> None:
+    def __init__(self, stage: Stage, state: State, seat: int) -> None:
         self.stage = stage
         self.screen = stage.screen
         self.state = state
         self.seat = seat
-        self.advise = advise
         self.view = state.view(seat)
         self.all_moves = self.menu = Menu(self.view.moves)
 
@@ -108,7 +106,7 @@ class Prompt:
 
     def _answer(self, command: str) -> None:
         if command == "hint":
-            self._notify(self.advise(self.view))
+            self._notify(hint(self.view, self.screen))
             return
         pages = {"help": self._help, "rules": self._rules, "log": self._log, "table": self._table}
         self.screen.page(pages[command](), from_end=command == "log")
@@ -133,7 +131,7 @@ class Prompt:
 
     def _log(self) -> Block:
         story = self.stage.story
-        rows = [row for line in story.between(None, self.state, self.seat) for row in story.wrapped(line)]
+        rows = [row for line in story.log(self.view) for row in story.wrapped(line)]
         return rows or [Text("Nothing has happened yet.")]
 
     def _table(self) -> Block:

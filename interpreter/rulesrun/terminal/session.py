@@ -20,7 +20,6 @@ from rulesrun.runtime.narration import Line
 from rulesrun.runtime.pieces import Piece, Spot
 from rulesrun.runtime.sight import Viewer
 from rulesrun.runtime.state import State
-from rulesrun.terminal.advice import advice
 from rulesrun.terminal.keeping import Keeper
 from rulesrun.terminal.layout import Block
 from rulesrun.terminal.menu import DECLINE
@@ -171,7 +170,7 @@ class Session:
             if not self.live:
                 self._tell_secrets(seat)
         self.viewer = seat
-        return Prompt(self.stage, self.state, seat, advice).ask(self._notice())
+        return Prompt(self.stage, self.state, seat).ask(self._notice())
 
     def _has_secrets(self, seat: int) -> bool:
         """Whether the others must look away. Nothing here depends on what is in a hand."""

@@ -8,10 +8,13 @@ from collections.abc import Sequence
 from attrs import frozen
 from rich.text import Text
 
+from rulesrun.runtime.events import Event
 from rulesrun.runtime.game import Game
 from rulesrun.runtime.narration import Line, Narrator
+from rulesrun.runtime.recollection import forgotten, recollection
 from rulesrun.runtime.sight import Viewer
 from rulesrun.runtime.state import State
+from rulesrun.runtime.view import View
 from rulesrun.terminal.layout import Block
 from rulesrun.terminal.looks import Looks
 
@@ -41,7 +44,13 @@ class Story:
 
     def between(self, earlier: State | None, later: State, viewer: Viewer) -> list[Line]:
         """All that is worth telling; from the start of the game if there is no earlier state."""
-        seen = later.events(viewer, earlier.view(viewer).event_count if earlier else 0)
+        return self._told(later.events(viewer, earlier.view(viewer).event_count if earlier else 0))
+
+    def log(self, view: View) -> list[Line]:
+        """All that a player may still look up."""
+        return self._told(recollection(view))
+
+    def _told(self, seen: Sequence[Event]) -> list[Line]:
         return [
             line for line in self.narrator.lines(seen) if not line.minor and line.kind not in ("phase", "end")
         ]
@@ -54,7 +63,8 @@ class Story:
             earlier = last_turn.clone()
             for _ in range(min(_MOVES_RECALLED, earlier.move_count)):
                 earlier.undo()
-            stale = self.between(earlier if earlier.move_count else None, last_turn, viewer)
+            start = earlier.view(viewer).event_count if earlier.move_count else 0
+            stale = self._told(last_turn.events(viewer, max(start, forgotten(state.view(viewer)))))
         return News(stale, self.between(last_turn, state, viewer))
 
     def styled(self, line: Line, *, fleeting: bool = False) -> Text:

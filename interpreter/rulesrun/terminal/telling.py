@@ -30,7 +30,7 @@ class Teller:
             self.step(None, state)
             return
         self.stage.screen.say(f"Going on after {counted(state.move_count, 'move')}.")
-        for line in self.stage.story.between(None, state, self.viewer)[-_LINES_RECALLED:]:
+        for line in self.stage.story.log(state.view(self.viewer))[-_LINES_RECALLED:]:
             if line.lasting:
                 self.stage.screen.say(self.stage.story.styled(line))
 
