@@ -216,6 +216,14 @@ def test_links_and_permissions_are_kept(saved, state, tmp_path):
     assert (len(read_save(saved).moves), saved.stat().st_mode & 0o777) == (4, 0o600)
 
 
+def test_json_is_laid_out_one_item_to_a_line(tmp_path):
+    data = {"a": ['x", "y', "grün\n"], "b": {"c": [], "d": [1, {"e": None}, ["f"]], 3: {}}, "g": True}
+    files.write_json(tmp_path / "file", data)
+    assert (tmp_path / "file").read_text(encoding="utf-8") == json.dumps(
+        data, indent=1, ensure_ascii=False
+    ) + "\n"
+
+
 def test_copies_are_kept_under_free_names(saved):
     copies = [files.keep_copy(saved) for _ in range(2)]
     assert [copy.name for copy in copies] == ["game.json.1.bak", "game.json.2.bak"]

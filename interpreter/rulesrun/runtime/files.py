@@ -43,7 +43,7 @@ def write_atomically(path: PathLike, text: str) -> None:
 
 
 def write_json(path: PathLike, data: object) -> None:
-    write_atomically(path, json.dumps(data, indent=1, ensure_ascii=False) + "\n")
+    write_atomically(path, _laid_out(data, "\n") + "\n")
 
 
 def read_json(path: PathLike, what: str) -> Any:
@@ -98,6 +98,21 @@ def keep_copy(path: PathLike) -> Path:
     except OSError as error:
         raise SaveError(Diagnostic("Cannot save", f"`{copy}` cannot be written: {_cause(error)}.")) from None
     return copy
+
+
+def _laid_out(data: object, newline: str) -> str:
+    """As `json.dumps(indent=1)`, which is slow on the long list of moves written after each move."""
+    inner = newline + " "
+    if isinstance(data, dict) and data:
+        items = [f"{_laid_out(str(key), inner)}: {_laid_out(value, inner)}" for key, value in data.items()]
+        return "{" + inner + f",{inner}".join(items) + newline + "}"
+    if not isinstance(data, list | tuple) or not data:
+        return json.dumps(data, ensure_ascii=False)
+    if set(map(type, data)) == {str}:
+        lines = json.dumps(data, ensure_ascii=False, separators=("," + inner, ":"))[1:-1]
+    else:
+        lines = f",{inner}".join(_laid_out(item, inner) for item in data)
+    return f"[{inner}{lines}{newline}]"
 
 
 def _replace(target: Path, content: bytes) -> None:

@@ -53,7 +53,7 @@ class Position:
     move: Move | None
     move_count: int
     notes: Sequence[Note] = field(repr=False)
-    choices: Mapping[int, list[int]]
+    choices: Mapping[int, Sequence[int]]
     choosers: Mapping[int, int]
     sealed: bool = False
     outcome: Outcome | None = None

@@ -31,6 +31,7 @@ FORMAT = 1
 _WHAT = "saved game"
 _KINDS = {int: "a whole number", str: "text", list: "a list of texts", dict: "an object of single values"}
 _MOVE = re.compile(r"\s*(\d{1,3})\s*:\s*(\S.*)", re.DOTALL)
+_last_written = b""  # known to be a sound save, so it need not be parsed again before the next move
 
 
 @frozen
@@ -189,10 +190,11 @@ def read_save(path: PathLike) -> Save:
 
 def write_save(path: PathLike, state: State, seats: Sequence[str] = ()) -> None:
     """Replaces an earlier save or an empty file, but never a damaged save or a file of another kind."""
-    with suppress(OSError):
-        if Path(path).stat().st_size and Path(path).is_file():
-            read_save(path)
+    global _last_written
+    if _content(path) not in (b"", _last_written):
+        read_save(path)
     files.write_json(path, Save.of(state, seats).to_json(Path(os.path.realpath(path)).parent))
+    _last_written = _content(path) or b""
 
 
 def resume(path: PathLike, engine: str = "auto") -> State:
@@ -201,6 +203,15 @@ def resume(path: PathLike, engine: str = "auto") -> State:
     if restored.problem:
         raise SaveError(Diagnostic("The rules have changed", f"In `{path}`: {restored.problem}"))
     return restored.state
+
+
+def _content(path: PathLike) -> bytes | None:
+    """None if there is something that cannot be read."""
+    if not os.path.isfile(path):  # noqa: PTH113
+        return b""
+    with suppress(OSError), Path(path).open("rb") as file:
+        return file.read(files.FILE_BYTES + 1)
+    return None
 
 
 def _rules_path(rules: dict[str, str], folder: Path | None) -> Path | None:

@@ -260,7 +260,12 @@ class State:
             events = Witness(self.game, eye, position.notes, choosers).evidence(position.outcome)
             if position.sealed and (move := position.move):
                 events.insert(0, Sealed(move.actor, move if eye in (REFEREE, eye_of(move.seat)) else None))
-            log = position.logs[eye] = log.extended(events)
+            # Most steps look the same from every seat, and a long game should keep them once.
+            news = tuple(events)
+            news = next(
+                (other.latest for other in list(position.logs.values()) if other.latest == news), news
+            )
+            log = position.logs[eye] = log.extended(news)
         return log
 
 

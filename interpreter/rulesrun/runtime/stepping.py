@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array as packed
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -74,7 +75,7 @@ def settle(
             choosers[actor + 1] = call(game, "chooser", array, actor) + 1
         if not call(game, "legal", array, actor, out, recorder=recorder):
             raise Fault(_dead_end(game, array, actor))
-        choices[actor + 1] = machine.moves(out)
+        choices[actor + 1] = packed.array("q", machine.moves(out))
     game.spare_buffers.append(out)
     move_count = (previous.move_count if previous else 0) + (move is not None)
     outcome = None if choices else _outcome(game, array, notes, previous)
