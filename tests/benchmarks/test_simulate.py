@@ -99,8 +99,9 @@ def test_first_native_compile(tmp_path, monkeypatch, row):
     seconds = []
     for mission in (1, 10, 20, 30, 40, 50):
         started = time.process_time()
-        assert prepare(Job(rules, ("random",) * 4, (("mission", str(mission)),), "native")).name == "native"
+        prepare(Job(rules, ("random",) * 4, (("mission", str(mission)),), "native"))
         seconds.append(time.process_time() - started)
+    assert len(list((tmp_path / "native").iterdir())) == len(seconds)
     row("first native compile, slowest of six crew missions", max(seconds), unit="s", goal=2)
 
 

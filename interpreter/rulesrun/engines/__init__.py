@@ -24,12 +24,13 @@ def choose_engine(choice: str = "auto") -> EngineName:
     return "native" if choice != "python" and _native_works() else "python"
 
 
-def build(program: Linked, choice: str = "auto") -> Engine:
+def build(program: Linked, choice: str = "auto", *, optimised: bool = True) -> Engine:
+    """Native code that is not `optimised` is ready ten times as soon, and runs several times slower."""
     if choice == "auto" and program.emitting or choose_engine(choice) == "python":
         return PythonEngine(program)
     from rulesrun.engines.native import NativeEngine
 
-    return NativeEngine(program)
+    return NativeEngine(program, optimised)
 
 
 @cache

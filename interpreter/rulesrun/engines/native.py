@@ -23,21 +23,35 @@ from rulesrun.engines.base import Entry, Memory
 from rulesrun.engines.llvm_source import entry_symbol, write_program
 from rulesrun_dsl import cache as disk
 
-_OPTIMISATION = 2
-_INLINING_THRESHOLD = 600
 _SLOW_BIT_DEPOSIT = ("bdver4", "znver1", "znver2")  # these processors run PDEP in microcode
 
 _llvm_lock = threading.Lock()
 
 
+@frozen
+class _Effort:
+    level: int
+    inlining_threshold: int
+
+
+_NO_EFFORT = _Effort(0, 0)
+
+
+def _effort_for(source: str) -> _Effort:
+    """Optimising takes more than linear time, so a larger program gets less of it."""
+    lines = source.count("\n")
+    return _Effort(2, 600) if lines < 20_000 else _Effort(1, 100) if lines < 50_000 else _NO_EFFORT
+
+
 class NativeEngine:
     name: Final = "native"
 
-    def __init__(self, program: Linked) -> None:
+    def __init__(self, program: Linked, optimised: bool) -> None:
         with _llvm_lock:
             host = _host()
-            code = _object_code(write_program(program, bit_deposit=host.has_fast_bit_deposit), host)
-            loaded = llvm.create_mcjit_compiler(llvm.parse_assembly(""), host.target_machine())
+            source = write_program(program, bit_deposit=host.has_fast_bit_deposit)
+            code = _object_code(source, host, _effort_for(source) if optimised else _NO_EFFORT)
+            loaded = llvm.create_mcjit_compiler(llvm.parse_assembly(""), host.target_machine(0))
             loaded.add_object_file(llvm.ObjectFileRef.from_data(code))
             loaded.finalize_object()
             self._entries = {name: _Entry(loaded, program.functions[name]) for name in program.entries}
@@ -95,11 +109,11 @@ class _Host:
             and self.processor not in _SLOW_BIT_DEPOSIT
         )
 
-    def target_machine(self) -> llvm.TargetMachine:
+    def target_machine(self, level: int) -> llvm.TargetMachine:
         return llvm.Target.from_triple(self.triple).create_target_machine(
             cpu=self.processor,
             features=self.features,
-            opt=_OPTIMISATION,
+            opt=level,
             reloc="static" if self.triple.startswith("x86") else "default",
             jit=True,
         )
@@ -116,25 +130,25 @@ def _host() -> _Host:
     return _Host(llvm.get_process_triple(), llvm.get_host_cpu_name(), features)
 
 
-def _object_code(source: str, host: _Host) -> bytes:
-    key = disk.key(source, llvmlite.__version__, repr((host, _OPTIMISATION, _INLINING_THRESHOLD)))
+def _object_code(source: str, host: _Host, effort: _Effort) -> bytes:
+    key = disk.key(source, llvmlite.__version__, repr((host, effort)))
     code = disk.read("native", key)
     if code is None:
-        code = _compile(source, host)
+        code = _compile(source, host, effort)
         disk.write("native", key, code)
     return code
 
 
-def _compile(source: str, host: _Host) -> bytes:
-    machine = host.target_machine()
+def _compile(source: str, host: _Host, effort: _Effort) -> bytes:
+    machine = host.target_machine(effort.level)
     module = llvm.parse_assembly(source)
     module.triple = host.triple
     module.data_layout = str(machine.target_data)
     module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=_OPTIMISATION)
+    tuning = llvm.create_pipeline_tuning_options(speed_level=effort.level)
     tuning.loop_vectorization = tuning.slp_vectorization = False
     tuning.loop_unrolling = True
-    tuning.inlining_threshold = _INLINING_THRESHOLD
+    tuning.inlining_threshold = effort.inlining_threshold
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
     return bytes(machine.emit_object(module))

@@ -13,7 +13,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from rulesrun.playtest.document import Bars, Chart, Curves, Histogram
 from rulesrun.playtest.statistics import Estimate
@@ -65,6 +65,10 @@ def _label(text: str, width: int = 44) -> str:
     return "\n".join(textwrap.wrap(harmless(text), width, max_lines=2, placeholder="…"))
 
 
+def _as_percent(share: float, position: int) -> str:
+    return f"{100 * share:g}%"
+
+
 def _margins(estimate: Estimate) -> tuple[float, float]:
     below, above = estimate.value - estimate.low, estimate.high - estimate.value
     return (max(below, 0.0), max(above, 0.0)) if math.isfinite(below + above) else (0.0, 0.0)
@@ -84,7 +88,7 @@ def _bars(axes: Axes, chart: Bars) -> None:
     if chart.reference is not None:
         axes.axvline(chart.reference, color=_INK, linestyle=":", linewidth=1)
     if chart.percent:
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(_as_percent)
 
 
 def _histogram(axes: Axes, chart: Histogram) -> None:
@@ -111,7 +115,7 @@ def _histogram(axes: Axes, chart: Histogram) -> None:
     axes.set_xlabel(_label(chart.axis, 80))
     axes.set_ylabel(f"Share of {chart.counted}")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(_as_percent)
     axes.grid(axis="y")
 
 
@@ -132,4 +136,4 @@ def _curves(axes: Axes, chart: Curves) -> None:
     axes.grid(axis="y")
     if chart.percent:
         axes.set_ylim(bottom=0)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(_as_percent)

@@ -98,10 +98,12 @@ def percent(share: float, digits: int = 1) -> str:
     return f"{100 * share:z.{digits}f}%"
 
 
-def number(value: float) -> str:
+def number(value: float, like: float | None = None) -> str:
+    """With as many decimals as suit its size, or that of `like`."""
+    size = abs(value if like is None else like)
     if not math.isfinite(value):
         return "?"
-    return f"{value:z,.{2 if abs(value) < 10 else 1 if abs(value) < 1000 else 0}f}"
+    return f"{value:z,.{2 if size < 100 else 1 if size < 1000 else 0}f}"
 
 
 def share_with_interval(share: Estimate) -> str:
@@ -110,7 +112,7 @@ def share_with_interval(share: Estimate) -> str:
 
 def mean_with_interval(mean: Estimate) -> str:
     margin = mean.high - mean.value
-    return f"{number(mean.value)} ± {number(margin)}" if margin else number(mean.value)
+    return f"{number(mean.value)} ± {number(margin, mean.value)}" if margin else number(mean.value)
 
 
 def print_document(document: Document, console: Console) -> None:

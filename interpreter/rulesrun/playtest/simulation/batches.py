@@ -24,6 +24,7 @@ from rulesrun.runtime.errors import PlayError
 
 SLICE_SECONDS = 0.05
 _FIRST_FUEL = 256
+_WARM_UP_MOVES = 12
 
 
 class Abandoned(Exception):
@@ -35,12 +36,24 @@ def side_count(machine: Machine) -> int:
     return machine.teams or machine.seats
 
 
+def prepare(job: Job) -> None:
+    """Compiles what the job's batches need. Raises `RulesError` if it cannot be played.
+
+    Engines and bots compile on first use, so this makes a few moves.
+    """
+    _Batch(job, 0, _never).play(1, _WARM_UP_MOVES if job.is_random else 0)
+    if not job.is_random:
+        _play_with_bots(job, 0, _WARM_UP_MOVES, _never)
+
+
+def _never() -> bool:
+    return False
+
+
 @lru_cache(maxsize=4)
-def prepare(job: Job) -> Engine:
-    """Compiles what the job's batches need. Raises `RulesError` if it cannot be played."""
+def _playout_engine(job: Job) -> Engine:
     game = job.game
     machine, rulebook = game.machine, game.rulebook
-    seat_bots(job.seats, 0)
     has_lead = side_count(machine) > 1 and not rulebook.cooperative
     program = link(
         machine.program,
@@ -52,28 +65,28 @@ def prepare(job: Job) -> Engine:
         RECORD=job.record,
         SCRIPTED=not job.is_random,
     )
-    return build(program, game.engine if job.is_random else "python")
+    return build(program, game.engine if job.is_random else "python", optimised=job.optimised)
 
 
-def play_batch(job: Job, seeds: range, is_abandoned: Callable[[], bool] = lambda: False) -> Tally:
+def play_batch(job: Job, seeds: range, is_abandoned: Callable[[], bool] = _never) -> Tally:
     batch = _Batch(job, seeds.start, is_abandoned)
     if job.is_random:
         batch.play(len(seeds), job.move_limit)
     else:
         for seed in seeds:
-            batch.follow(*_play_with_bots(job, seed, is_abandoned))
+            batch.follow(_play_with_bots(job, seed, job.move_limit, is_abandoned))
     return batch.tally()
 
 
-def _play_with_bots(job: Job, seed: int, is_abandoned: Callable[[], bool]) -> tuple[list[int], bool]:
-    """The codes of the moves, and whether the game came to a fault."""
+def _play_with_bots(job: Job, seed: int, move_limit: int, is_abandoned: Callable[[], bool]) -> list[int]:
+    """The codes of the moves, as a script for the kernel."""
     script: list[int] = []
     bots = seat_bots(job.seats, seed)
     try:
         state = job.game.start(seed)
     except PlayError:
-        return script, True
-    while state.outcome is None and state.move_count < job.move_limit:
+        return [*script, playouts.DEAD_END]
+    while state.outcome is None and state.move_count < move_limit:
         if is_abandoned():
             raise Abandoned
         seat = state.to_move[0]
@@ -82,15 +95,15 @@ def _play_with_bots(job: Job, seed: int, is_abandoned: Callable[[], bool]) -> tu
         try:
             state.apply(move, seat)
         except PlayError:
-            return script, True
-    return script, False
+            return [*script, playouts.DEAD_END]
+    return script
 
 
 class _Batch:
     def __init__(self, job: Job, first_seed: int, is_abandoned: Callable[[], bool]) -> None:
         self.job = job
         self.machine = machine = job.game.machine
-        self.engine = engine = prepare(job)
+        self.engine = engine = _playout_engine(job)
         self.is_abandoned = is_abandoned
         self.play_games = engine["play_games"]
         self.state = engine.array(machine.initial)
@@ -128,10 +141,9 @@ class _Batch:
                 spent = max(time.perf_counter() - started, SLICE_SECONDS / 8)
                 self.fuel = max(1, int(self.fuel * SLICE_SECONDS / spent))
 
-    def follow(self, script: Sequence[int], faulted: bool) -> None:
+    def follow(self, script: Sequence[int]) -> None:
         """Counts a game that has been played already."""
         self.script = self.engine.array(script)
-        self.run[playouts.ENDS_STUCK] = int(faulted)
         self.play(1, len(script))
 
     def empty(self) -> None:

@@ -61,7 +61,7 @@ def _about(share: Estimate) -> str:
 
 
 def _points(share: float) -> str:
-    return f"{100 * share:.1f} points"
+    return f"{100 * share:.1f} percentage points"
 
 
 def _some_of(names: Sequence[str]) -> str:
@@ -134,9 +134,7 @@ def _balance(run: Run) -> Iterator[Finding]:
         )
     else:
         hidden = max(max(side.advantage.high, -side.advantage.low) for side in run.sides if side.advantage)
-        yield Finding(
-            f"No {kind} has an advantage beyond noise. One of over {_points(hidden)} would have shown."
-        )
+        yield Finding(f"No {kind} has an advantage beyond noise. If any, it is under {_points(hidden)}.")
     if run.tie_rate and run.tie_rate.low > _MANY_TIES:
         yield Finding(f"The win is often shared: in {_about(run.tie_rate)}.")
     if run.no_winner_rate.low > _MANY_TIES:

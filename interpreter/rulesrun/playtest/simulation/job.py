@@ -59,6 +59,7 @@ class Job:
     engine: str = "auto"
     move_limit: int = MOVE_LIMIT
     record: bool = False
+    optimised: bool = True
 
     @property
     def game(self) -> Game:

@@ -38,18 +38,11 @@ class Measure(IntEnum):
     SCORE = 8  # the first side's; those of the others follow
 
 
+DEAD_END = -1  # in a script: the game cannot go on, be it for another player who chooses at once
+
 # The layout of `run`.
-SEED = 0
-GAMES_LEFT = 1
-MOVE_LIMIT = 2
-ENDS_STUCK = 3  # whether the script stops short because the game cannot go on
-LOGGED = 4
-IN_PLAY = 5
-MOVES = 6
-CHOICES = 7
-LEADER = 8
-LEAD_CHANGES = 9
-STREAMS = 10  # for each seat, its random bot's
+SEED, GAMES_LEFT, MOVE_LIMIT, LOGGED, IN_PLAY, MOVES, CHOICES, LEADER, LEAD_CHANGES = range(9)
+STREAMS = 9  # for each seat, its random bot's
 LAST_SCORES = STREAMS + MOST_PLAYERS
 PLAYS = LAST_SCORES + MOST_PLAYERS  # for each action
 
@@ -90,7 +83,7 @@ def play_games(
         stuck = play_moves(s, out, run, totals, script, min(before + fuel, run[MOVE_LIMIT]))
         fuel -= run[MOVES] - before
         if stuck or s[FAULT] or not s[ASKING] or run[MOVES] == run[MOVE_LIMIT]:
-            fault = s[FAULT] or (-s[POINT] if stuck or run[ENDS_STUCK] else 0)
+            fault = s[FAULT] or (-s[POINT] if stuck else 0)
             count_uses(out, run, totals)
             count_result(s, run, counts, fault)
             if RECORD:
@@ -127,6 +120,8 @@ def play_moves(s: Array, out: Array, run: Array, totals: Array, script: Array, l
             return 1
         if SCRIPTED:
             move = script[run[MOVES]]
+            if move == DEAD_END:
+                return 1
         else:
             move = nth_move(out, below(run, STREAMS + seat, choices) if choices > 1 else 0)
         run[MOVES] += 1

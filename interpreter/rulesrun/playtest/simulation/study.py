@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from attrs import Factory, define, evolve, frozen
 
 from rulesrun.compiler.machine import Plain
-from rulesrun.playtest.simulation.batches import prepare
+from rulesrun.playtest.simulation.batches import play_batch, prepare
 from rulesrun.playtest.simulation.job import Job, Rules
 from rulesrun.playtest.simulation.measures import Run, measure
 from rulesrun.playtest.simulation.skill import measure_skill, usual_games
@@ -19,6 +19,8 @@ from rulesrun_dsl.diagnostics import RulesError
 
 PLAYERS = "players"
 _FEW_GAMES = 1000
+_TRIAL_GAMES = 50
+_WORTH_OPTIMISING_SECONDS = 1.0
 
 Progress = Callable[[str, int, int], None]  # what is being played, the games done, the games in all
 
@@ -61,7 +63,7 @@ class Study:
             title = f"{self.sweep} {value}" if self.sweep else "Playing"
             progress(title, index * len(self.seeds), len(self.jobs) * len(self.seeds))
             try:
-                prepare(job)
+                job = self._prepared(job)
             except RulesError as error:
                 errors.append(error)
                 self.refusals.append(Refusal(value, error.diagnostics[0].message))
@@ -71,6 +73,16 @@ class Study:
         if errors and not self.runs:
             raise errors[0]
         self.complete = True
+
+    def _prepared(self, job: Job) -> Job:
+        """A sweep compiles the game for each value, and optimising can take longer than all its games."""
+        if self.sweep and job.is_random and job.game.engine == "native":
+            hasty = evolve(job, optimised=False)
+            trial = play_batch(hasty, self.seeds[:_TRIAL_GAMES])
+            if trial.seconds * len(self.seeds) / trial.games < _WORTH_OPTIMISING_SECONDS:
+                return hasty
+        prepare(job)
+        return job
 
     def _play(self, job: Job, workers: Workers, progress: Progress, title: str, index: int) -> Tally:
         tally, started = Tally(), time.perf_counter()
