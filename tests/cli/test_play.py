@@ -52,14 +52,14 @@ def test_a_hint_names_a_legal_move_and_changes_nothing(duel):
 
 @pytest.mark.parametrize("tricks", [1, 2, 3])
 def test_the_log_reaches_back_to_the_latest_finished_trick_only(tmp_path, tricks):
-    state = rulesrun.load("crew", 4, {"mission": 16}).start(2)
+    state = rulesrun.load("hearts").start(2)
     while state.variable("trick_number") < tricks:
         state.apply(state.legal_actions()[0])
     rulesrun.write_save(tmp_path / "save.json", state, ["human"] * 4)
     log = run("resume", tmp_path / "save.json", typed=["log", "quit"]).stdout.partition("> log")[2]
     played = [move.text for move in state.moves if move.name == "play"]
     assert re.findall(r": (play .*)", log) == played[-4:]
-    assert re.findall(r"takes trick (\d)", log) == [str(tricks)] and "Mission 16" in log
+    assert re.findall(r"takes trick (\d)", log) == [str(tricks)] and "Three cards go left" in log
 
 
 def test_text_from_a_rules_file_stays_text(tmp_path, monkeypatch):

@@ -25,6 +25,7 @@ COMMANDS = (
     "info",
     "new",
     "check",
+    "test",
     "graph",
     "serve",
     "simulate",

@@ -10,6 +10,7 @@ from rich.text import Text
 from rulesrun.runtime.pieces import Piece, Shown
 from rulesrun.runtime.table import Tile, Token, ZoneView
 from rulesrun.terminal.screen import Screen
+from rulesrun_dsl import model
 
 # Mid tones, which read on a dark and on a light background. Black and white would vanish on one of them.
 _COLOURS = {
@@ -33,7 +34,11 @@ def style_of(colour: str | None) -> str:
 
 
 class Looks:
-    def __init__(self, screen: Screen) -> None:
+    def __init__(self, screen: Screen, rulebook: model.Rulebook) -> None:
+        looks = rulebook.looks.values()
+        self._symbol_styles = {
+            look.symbol: style_of(look.colour) for look in looks if look.symbol and look.colour
+        }
         self.screen = screen
         self.back = screen.glyph("▒", "#")
         self.dot = screen.glyph(" · ", " | ")
@@ -42,7 +47,11 @@ class Looks:
 
     def piece(self, piece: Piece | Shown) -> Text:
         name = piece.short if self.screen.can_show(piece.short) else piece.label
-        return Text.assemble((name, f"bold {style_of(piece.colour)}"))
+        text = Text.assemble((name, f"bold {style_of(piece.colour)}"))
+        for at, sign in enumerate(name):
+            if at and sign in self._symbol_styles and name[at - 1] in self._symbol_styles:
+                text.stylize(self._symbol_styles[sign], at, at + 1)  # a piece of several colours
+        return text
 
     def spelled_out(self, piece: Piece) -> Text:
         """Its words, after its symbols: this is where a player learns which is which."""
@@ -81,7 +90,7 @@ class Looks:
             count = len(list(run))
             if tile == Tile(None):
                 items.append(
-                    Text.assemble((f"{self.back}{self.times}{count}" if count > 1 else self.back, "dim"))
+                    Text.assemble((f"{count}{self.times}{self.back}" if count > 1 else self.back, "dim"))
                 )
             elif zone.shape == "set" and count > 1 and len(present) > 8 and zone.sight == "public":
                 items.append(Text.assemble(self.tile(tile, zone), (f"{self.times}{count}", "dim")))

@@ -85,6 +85,10 @@ def _grouped(moves: Sequence[Move], key: Callable[[Move], object]) -> list[Moves
     return [tuple(group) for group in groups.values()]
 
 
+def only_declines(moves: Sequence[Move]) -> bool:
+    return [move.name for move in moves] == [DECLINE]
+
+
 def narrowed(moves: Sequence[Move]) -> Menu:
     """A menu of these moves, past the parts that they share."""
     shared = 0

@@ -22,7 +22,7 @@ from rulesrun.runtime.sight import Viewer
 from rulesrun.runtime.state import State
 from rulesrun.terminal.keeping import Keeper
 from rulesrun.terminal.layout import Block
-from rulesrun.terminal.menu import DECLINE
+from rulesrun.terminal.menu import DECLINE, only_declines
 from rulesrun.terminal.prompt import InputStuck, Prompt
 from rulesrun.terminal.screen import Screen
 from rulesrun.terminal.stage import Stage, glimpses
@@ -131,7 +131,7 @@ class Session:
         A script must be able to count on being asked.
         """
         alone = self.screen.attended and len(self.people) == 1
-        return alone and [move.name for move in state.legal_actions()] == [DECLINE]
+        return alone and only_declines(state.legal_actions())
 
     def _make(self, choice: Move | str, seat: int) -> None:
         before = self.state.clone()

@@ -32,7 +32,7 @@ _COMMANDS = ("help", "rules", "hint", "undo", "quit")
 class Stage:
     def __init__(self, screen: Screen, game: Game, people: Sequence[int]) -> None:
         self.screen = screen
-        self.looks = Looks(screen)
+        self.looks = Looks(screen, game.rulebook)
         self.story = Story(game, self.looks)
         self.people = people
 

@@ -17,6 +17,7 @@ from rulesrun.runtime.state import State
 from rulesrun.runtime.view import View
 from rulesrun.terminal.layout import Block
 from rulesrun.terminal.looks import Looks
+from rulesrun.terminal.menu import only_declines
 
 _STYLES = {"say": "italic", "score": "bold"}
 _MOVES_RECALLED = 30
@@ -112,9 +113,10 @@ class Story:
 
 
 def _rewound(state: State, seats: Sequence[int]) -> State | None:
-    """The game as it stood before the latest move by one of the seats."""
+    """The game as it stood before the latest real choice by one of the seats."""
     earlier = state.clone()
     while earlier.move_count:
-        if earlier.undo().seat in seats:
+        seat = earlier.undo().seat
+        if seat in seats and not only_declines(earlier.legal_actions(seat)):
             return earlier
     return None
