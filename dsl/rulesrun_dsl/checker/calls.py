@@ -214,6 +214,10 @@ def _answer(name: s.Name, selectors: tuple[m.Selector, ...], by: m.Expr | None, 
             f"`{word}` does not measure its items, so `by` has no meaning here.",
             f"Use `where` for a condition. `by` goes with {listed(MEASURES)}.",
         )
+    if word == "random" and first.type.item:
+        message = "`random` picks a single item, and cannot pick among `groups`."
+        hint = "Draw the items one after the other, or `deal` them from a set."
+        raise Mistake(span, "Cannot draw a group", message, hint)
     measure = by or m.Local(first.type, first, span=first.span)
     if word in MEASURES and measure.type is not UNKNOWN and measure.type.family not in MEASURES[word]:
         needed = "a number" if word == "sum" else "a number or label"
