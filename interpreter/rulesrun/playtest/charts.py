@@ -65,7 +65,7 @@ def _label(text: str, width: int = 44) -> str:
     return "\n".join(textwrap.wrap(harmless(text), width, max_lines=2, placeholder="…"))
 
 
-def _as_percent(share: float, position: int) -> str:
+def _as_percent(share: float, position: float) -> str:
     return f"{100 * share:g}%"
 
 

@@ -107,7 +107,8 @@ def number(value: float, like: float | None = None) -> str:
 
 
 def share_with_interval(share: Estimate) -> str:
-    return f"{percent(share.value)} ({100 * share.low:z.1f} to {100 * share.high:z.1f})"
+    low, high = (percent(end).removesuffix("%") for end in (share.low, share.high))
+    return f"{percent(share.value)} ({low} to {high})"
 
 
 def mean_with_interval(mean: Estimate) -> str:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from rulesrun.bots import seat_bots
+from rulesrun.bots.smart_bot import SmartBot
 from rulesrun.compiler.ir import WORD_MASK
 from rulesrun.compiler.kernel import translate
 from rulesrun.compiler.link import link
@@ -24,7 +25,7 @@ from rulesrun.runtime.errors import PlayError
 
 SLICE_SECONDS = 0.05
 _FIRST_FUEL = 256
-_WARM_UP_MOVES = 12
+_WARM_UP_MOVES = 12  # the Python engine compiles each function when it is first called
 
 
 class Abandoned(Exception):
@@ -37,13 +38,11 @@ def side_count(machine: Machine) -> int:
 
 
 def prepare(job: Job) -> None:
-    """Compiles what the job's batches need. Raises `RulesError` if it cannot be played.
-
-    Engines and bots compile on first use, so this makes a few moves.
-    """
+    """Compiles what the job's batches need. Raises `RulesError` if it cannot be played."""
     _Batch(job, 0, _never).play(1, _WARM_UP_MOVES if job.is_random else 0)
-    if not job.is_random:
-        _play_with_bots(job, 0, _WARM_UP_MOVES, _never)
+    for bot in seat_bots(job.seats, 0):
+        if isinstance(bot, SmartBot):
+            bot.prepare(job.game)
 
 
 def _never() -> bool:
@@ -74,11 +73,11 @@ def play_batch(job: Job, seeds: range, is_abandoned: Callable[[], bool] = _never
         batch.play(len(seeds), job.move_limit)
     else:
         for seed in seeds:
-            batch.follow(_play_with_bots(job, seed, job.move_limit, is_abandoned))
+            batch.follow(_play_with_bots(job, seed, is_abandoned))
     return batch.tally()
 
 
-def _play_with_bots(job: Job, seed: int, move_limit: int, is_abandoned: Callable[[], bool]) -> list[int]:
+def _play_with_bots(job: Job, seed: int, is_abandoned: Callable[[], bool]) -> list[int]:
     """The codes of the moves, as a script for the kernel."""
     script: list[int] = []
     bots = seat_bots(job.seats, seed)
@@ -86,7 +85,7 @@ def _play_with_bots(job: Job, seed: int, move_limit: int, is_abandoned: Callable
         state = job.game.start(seed)
     except PlayError:
         return [*script, playouts.DEAD_END]
-    while state.outcome is None and state.move_count < move_limit:
+    while state.outcome is None and state.move_count < job.move_limit:
         if is_abandoned():
             raise Abandoned
         seat = state.to_move[0]

@@ -198,7 +198,7 @@ def _across_sweep(study: Study) -> Iterator[Finding]:
     elif uneven := [run for run in runs if _favoured(run)]:
         yield Finding(f"The chances of winning are uneven with {values(uneven)}.")
     elif runs:
-        yield Finding(f"With no value of {study.sweep} does anyone have an advantage beyond noise.")
+        yield Finding("Throughout the sweep, nobody has an advantage beyond noise.")
     lengths = sorted(((run.length.mean, run) for run in runs if run.length), key=lambda pair: pair[0].value)
     if len(lengths) > 1 and difference(lengths[0][0], lengths[-1][0]).excludes(0):
         shortest, longest = (

@@ -15,10 +15,10 @@ from rulesrun.playtest.simulation.skill import measure_skill, usual_games
 from rulesrun.playtest.simulation.tally import Tally
 from rulesrun.playtest.simulation.workers import Workers, running_totals
 from rulesrun.runtime.notation import spelled
+from rulesrun.runtime.wording import counted
 from rulesrun_dsl.diagnostics import RulesError
 
 PLAYERS = "players"
-_FEW_GAMES = 1000
 _TRIAL_GAMES = 50
 _WORTH_OPTIMISING_SECONDS = 1.0
 
@@ -54,6 +54,8 @@ class Study:
         return settings[self.sweep or PLAYERS]
 
     def label(self, run: Run) -> str:
+        if self.sweep == PLAYERS and PLAYERS not in run.options:
+            return counted(run.players, "player")
         return f"{self.sweep} {spelled(self.swept_value(run))}"
 
     def carry_out(self, workers: Workers, progress: Progress) -> None:
@@ -63,7 +65,7 @@ class Study:
             title = f"{self.sweep} {value}" if self.sweep else "Playing"
             progress(title, index * len(self.seeds), len(self.jobs) * len(self.seeds))
             try:
-                job = self._prepared(job)
+                job = self._prepared(job, self.seeds, briefly=bool(self.sweep))
             except RulesError as error:
                 errors.append(error)
                 self.refusals.append(Refusal(value, error.diagnostics[0].message))
@@ -74,12 +76,12 @@ class Study:
             raise errors[0]
         self.complete = True
 
-    def _prepared(self, job: Job) -> Job:
-        """A sweep compiles the game for each value, and optimising can take longer than all its games."""
-        if self.sweep and job.is_random and job.game.engine == "native":
+    def _prepared(self, job: Job, seeds: range, *, briefly: bool) -> Job:
+        """Where a job is one of many, optimising its code can take longer than all its games."""
+        if briefly and job.is_random and job.game.engine == "native":
             hasty = evolve(job, optimised=False)
-            trial = play_batch(hasty, self.seeds[:_TRIAL_GAMES])
-            if trial.seconds * len(self.seeds) / trial.games < _WORTH_OPTIMISING_SECONDS:
+            trial = play_batch(hasty, seeds[:_TRIAL_GAMES])
+            if trial.seconds * len(seeds) / trial.games < _WORTH_OPTIMISING_SECONDS:
                 return hasty
         prepare(job)
         return job
@@ -101,9 +103,8 @@ class Study:
         def play(variation: Job, seeds: range) -> Tally:
             nonlocal done
             result = tally if (variation, seeds) == (job, self.seeds) else Tally()
-            if variation.is_random and not job.is_random and games <= _FEW_GAMES:
-                variation = evolve(variation, engine="python")  # quicker than compiling for a few games
-            if not result.games:
+            if seeds and not result.games:
+                variation = self._prepared(variation, seeds, briefly=variation != job)
                 for result in running_totals(variation, seeds, workers):
                     progress("Skill against luck", done + result.games, 2 * games)
             done += len(seeds)
