@@ -1,0 +1,251 @@
+"""`rulesrun test`: a game's examples and recorded playthroughs."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rulesrun.cli import failures, progress
+from rulesrun.cli import options as shared
+from rulesrun_dsl.diagnostics import Diagnostic, RulesError, Span
+from rulesrun_dsl.rendering import harmless
+
+if TYPE_CHECKING:
+    from rulesrun.playtest.snapshots.suite import Snapshot
+    from rulesrun_dsl.model import Rulebook
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "title": {"bold": True},
+    "note": {"dim": True},
+    "was": {"fg": "red"},
+    "now": {"fg": "green"},
+    "command": {"fg": "cyan"},
+}
+_MOST_LISTED = 8
+
+
+@click.command("test")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, shell_complete=shared.complete_game)
+@click.option(
+    "--update", is_flag=True, help="Accept today's rules: record playthroughs and bring them up to date."
+)
+@click.option("--prune", is_flag=True, help="Delete stale playthroughs, whose game or set-up is gone.")
+@click.option(
+    "--coverage", is_flag=True, help="List the rules, branches and table rows that nothing reached."
+)
+def command(paths: tuple[str, ...], update: bool, prune: bool, coverage: bool) -> None:
+    """Check examples and recorded playthroughs.
+
+    PATH is a game or a folder of games; the default is this folder. The playthroughs of NAME.rules lie
+    beside it, in __snapshots__/NAME. The exit status is 1 if something fails, differs or is stale.
+    """
+    games, orphans = _find(paths or (".",))
+    run = _Run(update, prune, coverage)
+    try:
+        for path in games:
+            run.test(path)
+    finally:
+        progress.show()
+    run.orphans(orphans)
+    if not run.checked and not run.failed:
+        raise failures.Failure("There was nothing to check: no examples and no playthroughs.")
+    sys.exit(failures.FOUND_SOMETHING if run.failed else 0)
+
+
+def _find(paths: Sequence[str]) -> tuple[list[Path], list[Path]]:
+    from rulesrun.playtest.snapshots import folder
+    from rulesrun_dsl import shipped
+    from rulesrun_dsl.loader import load_draft, locate
+
+    games: list[Path] = []
+    orphans: list[Path] = []
+    for given in paths:
+        if os.path.isdir(given):  # noqa: PTH112, as this one takes any text
+            games += folder.rules_under(Path(given))
+            orphans += folder.orphans_under(Path(given))
+            continue
+        path = locate(given)
+        path = path.with_suffix(".rules") if path.suffix == ".examples" else path
+        if not os.path.isfile(path):  # noqa: PTH113
+            load_draft(path)  # which says what is wrong with the name
+        games.append(path)
+        if not path.is_relative_to(shipped.GAMES_FOLDER):
+            orphans += folder.orphans_in(path.parent)
+    if not games and not orphans:
+        raise failures.Failure(f"There is no rules file in {', '.join(paths)}.")
+    return list({path.resolve(): path for path in games}.values()), list(dict.fromkeys(orphans))
+
+
+def _say(text: str = "", role: str = "plain") -> None:
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    progress.show()
+    click.echo(click.style(harmless(text), **_STYLES.get(role, {})), color=False if plain else None)
+
+
+class _Run:
+    def __init__(self, update: bool, prune: bool, coverage: bool) -> None:
+        self.update, self.prune, self.coverage = update, prune, coverage
+        self.failed = False
+        self.checked = 0
+
+    def test(self, path: Path) -> None:
+        from rulesrun.playtest.snapshots import folder
+        from rulesrun.playtest.snapshots.suite import Suite, command_for, explain
+
+        name = folder.shown(path)
+        if (rulebook := self._load(path)) is None:
+            return
+        suite = Suite(
+            path, rulebook, self.coverage, lambda doing, n, of: progress.show(f"{doing} {name}: {n}/{of}")
+        )
+        examples = self._examples(rulebook, name, suite.reached)
+        snapshots = self._updated(path, suite.update) if self.update else suite.check()
+        self.checked += len(snapshots)
+        self._report([each.problem for each in snapshots if each.problem and each.status == "broken"])
+        self._report(suite.faults)
+        for role, line in explain(snapshots):
+            _say(line, role)
+        stale = [each for each in snapshots if each.status == "stale"]
+        for reason in dict.fromkeys(each.problem for each in stale if each.problem):
+            alike = [each.path for each in stale if each.problem == reason]
+            advice = "If an option has a new name, change the `set` line at the top of each file."
+            self._stale(alike, f"{reason.message} {advice * ('option' in reason.title)}", path)
+        _say(f"{name}: {examples}; {self._summary(snapshots)}", "title")
+        if any(each.status == "differs" for each in snapshots):
+            self.failed = True
+            _say(f"  If the change is meant, accept it: {command_for(path, '--update')}", "command")
+        elif not snapshots and not self.update:
+            _say(f"  To record some: {command_for(path, '--update')}", "command")
+        if self.coverage:
+            if self.update:
+                suite.check()  # now of what was written
+            _coverage(rulebook, suite.reached)
+
+    def _load(self, path: Path) -> Rulebook | None:
+        from rulesrun.playtest.snapshots import folder
+        from rulesrun.playtest.snapshots.suite import load_game
+
+        try:
+            return load_game(path)
+        except RulesError as error:
+            self._report(error.diagnostics)
+        kept = "; its playthroughs are left as they are" if folder.files_in(folder.folder_of(path)) else ""
+        _say(f"{folder.shown(path)}: does not load{kept}", "title")
+        return None
+
+    def _report(self, diagnostics: Sequence[Diagnostic]) -> None:
+        """One fault may break many games, so it is told once."""
+        distinct = {(each.title, each.span or each.message): each for each in reversed(diagnostics)}
+        progress.show()
+        failures.report(reversed(distinct.values()), then_blank_line=True)
+        self.failed |= bool(diagnostics)
+
+    def _examples(self, rulebook: Rulebook, name: str, reached: set[Span]) -> str:
+        from rulesrun.playtest.examples import run_examples
+        from rulesrun.runtime.wording import counted
+
+        total, failed = len(rulebook.draft.examples), 0
+        for done, result in enumerate(run_examples(rulebook, trace=self.coverage), 1):
+            if result.failure:
+                failed += 1
+                progress.show()
+                click.echo(harmless(f'Example "{result.title}" fails:'), err=True)
+                self._report([result.failure])
+            progress.show(f"Examples of {name}: {done}/{total}")
+            reached |= result.reached
+        self.checked += total
+        if failed:
+            return f"{failed} of {counted(total, 'example')} {'fails' if failed == 1 else 'fail'}"
+        return f"{counted(total, 'example')} {'passes' if total == 1 else 'pass'}" if total else "no examples"
+
+    def _updated(self, path: Path, update: Any) -> list[Snapshot]:
+        import rulesrun_dsl
+        from rulesrun.runtime.files import write_atomically
+
+        if path.is_relative_to(Path(rulesrun_dsl.__file__).resolve().parent):
+            raise failures.Failure(
+                f"{path.stem} is part of the installed package. To record your own games, start a variant: "
+                f"rulesrun new NAME --variant-of {path.stem}"
+            )
+        snapshots: list[Snapshot] = update()
+        for snapshot in snapshots:
+            if snapshot.playthrough and snapshot.status in ("updated", "new"):
+                write_atomically(snapshot.path, snapshot.playthrough.text)
+        return snapshots
+
+    def _summary(self, snapshots: Sequence[Snapshot]) -> str:
+        from rulesrun.runtime.wording import counted
+
+        counts = Counter(snapshot.status for snapshot in snapshots)
+        words = {
+            "differs": ("differs", "differ"),
+            "broken": ("cannot be replayed",) * 2,
+            "stale": ("deleted",) * 2 if self.prune else ("is stale", "are stale"),
+            "updated": ("updated",) * 2,
+            "new": ("recorded",) * 2,
+            "holds": ("holds", "hold"),
+        }
+        found = [(counts[status], forms) for status, forms in words.items() if status in counts]  # type: ignore[index]
+        parts = [
+            f"{count if at else counted(count, 'playthrough')} {forms[count != 1]}"
+            for at, (count, forms) in enumerate(found)
+        ]
+        return ", ".join(parts) or "no playthroughs"
+
+    def orphans(self, paths: Sequence[Path]) -> None:
+        for recorded in dict.fromkeys(path.parent for path in paths):
+            reason = (
+                f"There is no {recorded.name}.rules any more. If it has a new name, rename the folder too."
+            )
+            self._stale([path for path in paths if path.parent == recorded], reason, recorded.parent.parent)
+        self.checked += len(paths)
+
+    def _stale(self, paths: Sequence[Path], reason: str, tested: Path) -> None:
+        from rulesrun.playtest.snapshots import folder
+        from rulesrun.playtest.snapshots.suite import command_for
+
+        if self.prune:
+            for path in paths:
+                path.unlink()
+                _say(f"Deleted {folder.shown(path)}")
+                with suppress(OSError):
+                    path.parent.rmdir()
+            return
+        self.failed = True
+        _say(f"Stale: {reason}".rstrip(), "title")
+        for path in paths[:_MOST_LISTED]:
+            _say(f"  {folder.shown(path)}")
+        if len(paths) > _MOST_LISTED:
+            _say(f"  and {len(paths) - _MOST_LISTED} more")
+        _say(f"  To delete what is stale: {command_for(tested, '--prune')}", "command")
+        _say()
+
+
+def _coverage(rulebook: Rulebook, reached: set[Span]) -> None:
+    from rulesrun.playtest.coverage import Coverage
+
+    coverage = Coverage(rulebook)
+    nouns = {
+        "rule": "rules",
+        "routine": "phases, steps and actions",
+        "branch": "branches",
+        "row": "table rows",
+    }
+    shares = []
+    for kind, noun in nouns.items():
+        if parts := [part for part in coverage.parts if part.kind == kind]:
+            shares.append(f"{noun} {sum(part.is_among(reached) for part in parts)}/{len(parts)}")
+    _say(
+        f"  Reached: {'; '.join(shares)}"
+        if shares
+        else "  This file has no rules, branches or rows of its own."
+    )
+    for part in coverage.missed(reached):
+        _say(f"  {part.span}: {part.missed}")

@@ -1,0 +1,157 @@
+"""Which parts of a rules file no game has reached.
+
+Only what play can reach counts: a definition that serves just the display, the bots or the campaign is left
+out. A variant answers for its own file, and no game answers for a shipped library.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Set
+from functools import cached_property
+
+from attrs import field, frozen
+
+from rulesrun_dsl import model, shipped, syntax
+from rulesrun_dsl.diagnostics import Source, Span
+from rulesrun_dsl.walk import children, walk
+
+
+@frozen(eq=False)
+class Part:
+    """Reached once any of its `marks` is. `missed` says what it means if none was."""
+
+    kind: str  # rule, routine, branch or row
+    span: Span
+    missed: str
+    marks: frozenset[Span] = field(repr=False)
+    inside: Part | None = field(default=None, repr=False)
+
+    def is_among(self, reached: Set[Span]) -> bool:
+        return not self.marks.isdisjoint(reached)
+
+
+def own_sources(rulebook: model.Rulebook) -> set[Source]:
+    """The file itself and the author's libraries, without what a variant builds on."""
+    draft = rulebook.draft
+    own: set[Source] = set()
+    for file in draft.files:
+        if file.heading and file.heading.kind != "library" and file.heading is not draft.heading:
+            own.clear()
+        elif file.source.name not in map(shipped.display_name, shipped.libraries().values()):
+            own.add(file.source)
+    return own
+
+
+class Coverage:
+    def __init__(self, rulebook: model.Rulebook) -> None:
+        self.rulebook = rulebook
+        self.declarations: list[model.Declaration] = []  # all that play can come to
+        self.columns: set[tuple[str, str]] = set()  # those that it reads, with their tables
+        self._follow_play()
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """In the order of the files."""
+        own = own_sources(self.rulebook)
+        found = {(part.span, part.missed): part for part in self._parts() if part.span.source in own}
+        return sorted(found.values(), key=lambda part: (part.span.source.name, part.span.start))
+
+    def missed(self, reached: Set[Span]) -> list[Part]:
+        """What lies inside a missed part is not listed again."""
+        missed = [part for part in self.parts if not part.is_among(reached)]
+        return [part for part in missed if part.inside not in missed]
+
+    def written_cells(self, table: model.Table) -> Iterator[tuple[model.Row, dict[str, model.Expr]]]:
+        """Each row with the cells that play reads, but for those left blank."""
+        declared = self.rulebook.draft.declarations
+        written = next(
+            each for each in declared if isinstance(each, syntax.Table) and each.span == table.span
+        )
+        for row, text in zip(table.rows, written.rows, strict=True):
+            filled = {name.text for name, cell in text.cells if cell.items}
+            yield (
+                row,
+                {c: cell for c, cell in row.cells.items() if c in filled and (table.name, c) in self.columns},
+            )
+
+    def _follow_play(self) -> None:
+        book = self.rulebook
+        pending: list[model.Node] = [*book.phases.values()]
+        seen: set[model.Node] = set()
+        while pending:
+            if (root := pending.pop()) in seen:
+                continue
+            seen.add(root)
+            if isinstance(root, model.Declaration):
+                self.declarations.append(root)
+            for node in walk(root):
+                match node:
+                    case model.Call():
+                        pending.append(book.defines[node.define])
+                    case model.Global(what="step"):
+                        pending.append(book.steps[node.name])
+                    case model.Ask():
+                        pending += [book.actions[name] for name in node.actions]
+                    case model.Member() if node.owner.type.family == "row":
+                        table = book.tables[node.owner.type.name]
+                        self.columns.add((table.name, node.name))
+                        pending += [row.cells[node.name] for row in table.rows]
+
+    def _parts(self) -> Iterator[Part]:
+        for declaration in self.declarations:
+            name, span = declaration.name, declaration.span
+            if isinstance(declaration, model.Define):
+                yield from _branches(declaration, f"define {name}", None)
+                continue
+            keyword = type(declaration).__name__.lower()
+            missed = f"{keyword} {name} {'was never chosen' if keyword == 'action' else 'never ran'}"
+            routine = Part("routine", span, missed, frozenset([span]))
+            if name != "skip":
+                yield routine
+            yield from _branches(declaration, f"{keyword} {name}", routine)
+            for rule in declaration.rules if isinstance(declaration, model.Action) else ():
+                yield Part(
+                    "rule", rule.span, f"rule {rule.name} never ruled a move out", frozenset([rule.span])
+                )
+        for table in self.rulebook.tables.values():
+            if any(name == table.name for name, _ in self.columns):
+                yield from self._rows(table)
+
+    def _rows(self, table: model.Table) -> Iterator[Part]:
+        for row, cells in self.written_cells(table):
+            name = f"row {row.key} of {table.name}"
+            marks = frozenset(cell.span for cell in cells.values()) or frozenset([row.span])
+            whole = Part("row", row.span, f"{name} was never used", marks)
+            yield whole
+            for column, cell in cells.items():
+                if is_formula(cell):
+                    missed = f"`{column}` in {name} was never used"
+                    yield Part("branch", cell.span, missed, frozenset([cell.span]), whole)
+
+
+def is_formula(cell: model.Expr) -> bool:
+    return any(isinstance(node, model.Read | model.Call | model.ZoneRef) for node in walk(cell))
+
+
+def _branches(node: model.Node, name: str, inside: Part | None) -> Iterator[Part]:
+    arms: list[tuple[Span, tuple[model.Node, ...]]] = []
+    match node:
+        case model.If():
+            arms = [(block[0].span, block) for block in (node.then, node.otherwise) if block]
+        case model.Repeat() | model.ForEach() | model.Turns() if node.body:
+            arms = [(node.body[0].span, node.body)]
+        case model.Cases() if len(node.cases) > 1:
+            arms = [(case.span, (case,)) for case in node.cases]
+        case _:
+            for child in children(node):
+                yield from _branches(child, name, inside)
+    for span, nodes in arms:
+        arm = Part("branch", span, f"{name} never came to `{first_line(span)}`", frozenset([span]), inside)
+        yield arm
+        for child in nodes:
+            yield from _branches(child, name, arm)
+
+
+def first_line(span: Span, width: int = 70) -> str:
+    line = " ".join(span.text.partition("\n")[0].split())
+    return line if len(line) <= width else line[: width - 3] + "..."

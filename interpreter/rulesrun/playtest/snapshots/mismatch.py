@@ -1,0 +1,178 @@
+"""The first difference between two tellings of one game, in words and with the rules behind it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from attrs import frozen
+
+from rulesrun.compiler.machine import POINT
+from rulesrun.playtest.coverage import first_line
+from rulesrun.playtest.snapshots.facts import Fact, facts_of, tidy
+from rulesrun.playtest.snapshots.playing import Reach, legal_in_brief, who_decides
+from rulesrun.playtest.snapshots.playthrough import Playthrough, Turn, in_brief, in_full
+from rulesrun.runtime.errors import IllegalAction, PlayError
+from rulesrun.runtime.game import Game
+from rulesrun.runtime.state import State
+from rulesrun_dsl import model
+from rulesrun_dsl.diagnostics import Span
+from rulesrun_dsl.walk import walk
+
+_LINES_BEFORE = 4
+_MOST_CAUSES = 4
+
+
+@frozen
+class Cause:
+    span: Span
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.span}: {self.text}"
+
+
+@frozen
+class Mismatch:
+    """`move` counts the moves made before it. `before` has the last lines on which both agree."""
+
+    move: int
+    headline: str
+    before: tuple[str, ...]
+    was: str | None
+    now: str | None
+    causes: tuple[Cause, ...]
+
+
+def first_mismatch(game: Game, recorded: Playthrough, reach: Reach | None = None) -> Mismatch | None:
+    """Replays the recorded moves. The causes are complete only if the game is traced."""
+    told: list[str] = []
+    state: State | None = None
+    turns: Sequence[Turn | None] = (None, *recorded.turns)
+    for number, turn in enumerate(turns):
+        try:
+            if state is None or turn is None:
+                state = game.start(recorded.seed, listener=reach)
+            else:
+                move = next((each for each in state.legal_actions() if tidy(each.text) == turn.move), None)
+                if not move or (who_decides(state), legal_in_brief(state)) != (turn.who, turn.legal):
+                    return _other_decision(state, turn, told)
+                told.append(f"{turn.who}: {turn.move}")
+                state.apply(move)
+        except PlayError as error:
+            fault = error.diagnostics[0]
+            sentence = fault.message.partition("\nThis happened")[0]
+            causes = (Cause(fault.span, sentence),) if fault.span else ()
+            return Mismatch(
+                number, f"the game now stops with a fault: {fault.title}", _last(told), None, None, causes
+            )
+        facts = facts_of(state)
+        for at, (was, now) in enumerate(zip_longest(turn.facts if turn else recorded.opening, facts)):
+            if now is None or was != now.text:
+                return _other_fact(state, (turn.facts if turn else recorded.opening)[at:], facts[at:], told)
+            told.append(was)
+    return None
+
+
+def _last(told: list[str]) -> tuple[str, ...]:
+    return tuple(told[-_LINES_BEFORE:])
+
+
+def _other_fact(state: State, was: Sequence[str], now: Sequence[Fact], told: list[str]) -> Mismatch:
+    old, new = was[0] if was else None, now[0].text if now else None
+    texts = [fact.text for fact in now]
+    ended = bool(was) and was[-1].startswith("result: ")
+    if ended != (state.outcome is not None):
+        headline = "the game no longer ends here" if ended else "the game now ends here"
+    elif old is None or (old in texts and new not in was):
+        headline, old = "something new happens", None
+    elif new is None or (new in was and old not in texts):
+        headline, new = "something no longer happens", None
+    elif now[0].is_wording and old.split()[0] == new.split()[0]:
+        headline = "the words are different"
+    else:
+        headline = {"score": "the score is different", "result": "the result is different"}.get(
+            now[0].kind, "something else happens"
+        )
+    trail = now[0].trail if now else _after_the_last_fact(state)
+    return Mismatch(state.move_count, headline, _last(told), old, new, causes_in(state.game.rulebook, trail))
+
+
+def _after_the_last_fact(state: State) -> Sequence[Span]:
+    facts, reached = facts_of(state), state.reached
+    told = {span for fact in facts for span in fact.trail}
+    return [span for span in reached if span not in told] or reached[-1:]
+
+
+def causes_in(rulebook: model.Rulebook, trail: Sequence[Span]) -> tuple[Cause, ...]:
+    """The last statement of a trail, then the cases and table rows that it or those before it relied on."""
+    names: dict[Span, tuple[bool, str]] = {}
+    for kind in (rulebook.phases, rulebook.steps, rulebook.actions, rulebook.defines):
+        for declaration in kind.values():
+            name = f"{type(declaration).__name__.lower()} {declaration.name}"
+            for node in walk(declaration):
+                if isinstance(node, model.Statement | model.Case) and not isinstance(node, model.Scope):
+                    names[node.span] = isinstance(node, model.Statement), f"{name}: {first_line(node.span)}"
+            if isinstance(declaration, model.Define) and not isinstance(declaration.value, model.Cases):
+                names[declaration.span] = False, first_line(declaration.span)
+    for table in rulebook.tables.values():
+        for row in table.rows:
+            for column, cell in row.cells.items():
+                text = f"row {row.key} of {table.name}: {column} = {first_line(cell.span, 50)}"
+                is_default = cell.span in names or cell.span.text == table.name
+                names[cell.span] = False, "" if is_default else text
+    latest = [(span, *names[span]) for span in dict.fromkeys(reversed(trail)) if names.get(span, (0, ""))[1]]
+    statement = [each for each in latest if each[1]][:1]
+    relied_on = [each for each in latest if not each[1]]
+    return tuple(Cause(span, text) for span, _, text in (statement + relied_on)[:_MOST_CAUSES])
+
+
+def _other_decision(state: State, turn: Turn, told: list[str]) -> Mismatch:
+    who, legal = who_decides(state), legal_in_brief(state)
+    was = in_full(turn.legal) if turn.legal != legal else [turn.move]
+    if who == turn.who:
+        headline, causes = other_moves(state, was)
+    else:
+        headline, causes = f"{who} now decides, not {turn.who}", asked_by(state)
+    lines = f"{turn.who} may: {turn.legal}", f"{who} may: {legal}"
+    if lines[0] == lines[1]:
+        headline, lines = f"{who} may not {turn.move}", (f"{who}: {turn.move}", lines[1])
+    return Mismatch(state.move_count, headline, _last(told), *lines, causes)
+
+
+def other_moves(state: State, before: Sequence[str]) -> tuple[str, tuple[Cause, ...]]:
+    """How the legal moves differ from those before, and the rules that bear on it."""
+    now = [tidy(move.text) for move in state.legal_actions()]
+    lost, gained = sorted(set(before) - set(now)), sorted(set(now) - set(before))
+    changes = [f"may now {in_brief(gained)}"] * bool(gained) + [f"may no longer {in_brief(lost)}"] * bool(
+        lost
+    )
+    causes = [cause for move in lost for cause in refused_by(state, move)]
+    actions = state.game.rulebook.actions
+    for action in (actions[name] for name in dict.fromkeys(move.partition(" ")[0] for move in gained)):
+        if not any(move.partition(" ")[0] == action.name for move in before) and not action.rules:
+            causes += asked_by(state)
+        causes += [
+            Cause(rule.span, f'rule {rule.name} allows it: "{rule.sentence}"') for rule in action.rules
+        ]
+        if action.name != "skip":
+            causes.append(Cause(action.span, first_line(action.span)))
+    return f"{who_decides(state)} {', and '.join(changes)}", tuple(dict.fromkeys(causes))[:_MOST_CAUSES]
+
+
+def refused_by(state: State, move: str) -> tuple[Cause, ...]:
+    machine = state.game.machine
+    try:
+        state.parse(move)
+    except IllegalAction as refusal:
+        for rule in machine.rules:
+            if rule.name == refusal.rule:
+                return (Cause(rule.span, f'rule {rule.name} forbids it: "{rule.sentence}"'),)
+    for index in machine.decisions[state.position.array[POINT] - 1].actions:
+        if (action := machine.actions[index].declaration).name == move.partition(" ")[0] != "skip":
+            return (Cause(action.span, first_line(action.span)),)
+    return asked_by(state)
+
+
+def asked_by(state: State) -> tuple[Cause, ...]:
+    return (Cause(state.asked_at, first_line(state.asked_at)),) if state.asked_at else ()

@@ -1,0 +1,174 @@
+"""One recorded game, and its text.
+
+A file is a head (format, players, options, seed) and a log. Only the head and the moves are needed to play
+it again; every other line is a fact to compare. No line is numbered, so one more line moves no other.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from attrs import frozen
+
+from rulesrun.playtest.snapshots.facts import natural, tidy
+
+FORMAT = 1
+UNFINISHED = "result: unfinished"
+
+_SHORTEST_RANGE = 4
+_LONGEST_RANGE = 100_000
+_NUMBERED = re.compile(r"(.* )?(0|[1-9][0-9]{0,9})")
+_RANGE = re.compile(r"(.* )?([0-9]{1,10})\.\.([0-9]{1,10})")
+_DECISION = re.compile(r"(player [0-9]+|\S+ \(player [0-9]+\))( may)?: (.+)")
+_UNINDENTED = re.compile(r"phase \S+$|(reason|scores|result): ")
+
+
+class Unreadable(Exception):
+    """The text is no playthrough that this version can read. The argument completes a sentence."""
+
+
+class TooNew(Unreadable):
+    pass
+
+
+@frozen
+class Setup:
+    """`options` has only those that were set, as a person types them."""
+
+    players: int
+    options: tuple[tuple[str, str], ...] = ()
+
+    def __str__(self) -> str:
+        players = f"{self.players} player{'s' * (self.players != 1)}"
+        return ", ".join([*(f"{name} {value}" for name, value in self.options), players])
+
+
+@frozen
+class Turn:
+    """A decision: who made it, the legal moves in brief, the one chosen, and the facts that followed."""
+
+    who: str
+    legal: str
+    move: str
+    facts: tuple[str, ...]
+
+
+@frozen
+class Playthrough:
+    setup: Setup
+    seed: int
+    opening: tuple[str, ...]
+    turns: tuple[Turn, ...]
+
+    @property
+    def is_finished(self) -> bool:
+        last = self.turns[-1].facts if self.turns else self.opening
+        return bool(last) and last[-1].startswith("result: ")
+
+    @property
+    def title(self) -> str:
+        return f"{self.setup}, seed {self.seed}"
+
+    @property
+    def text(self) -> str:
+        lines = [f"format {FORMAT}", f"players {self.setup.players}"]
+        lines += [f"set {name} = {value}" for name, value in self.setup.options]
+        lines += [f"seed {self.seed}", "", *map(_laid_out, self.opening)]
+        for turn in self.turns:
+            if turn.legal != turn.move:
+                lines.append(f"{turn.who} may: {turn.legal}")
+            lines += [f"{turn.who}: {turn.move}", *map(_laid_out, turn.facts)]
+        return "\n".join([*lines, *([] if self.is_finished else [UNFINISHED])]) + "\n"
+
+
+def _laid_out(fact: str) -> str:
+    return fact if _UNINDENTED.match(fact) else f"  {fact}"
+
+
+def read_playthrough(text: str) -> Playthrough:
+    """Forgives blank lines, spacing and any line ending. Raises `Unreadable`."""
+    lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+    if not lines:
+        raise Unreadable("it is empty")
+    lines.reverse()
+    if (number := _head_number(lines, "format")) > FORMAT:
+        raise TooNew(f"it has format {number}, and this version of rulesrun reads up to format {FORMAT}")
+    players, options = _head_number(lines, "players"), []
+    while lines and (setting := re.fullmatch(r"set (\S+) = (.+)", tidy(lines[-1][1]))):
+        options.append((setting[1], setting[2]))
+        lines.pop()
+    seed = _head_number(lines, "seed")
+    opening, turns = _read_log(lines[::-1])
+    return Playthrough(Setup(players, tuple(options)), seed, opening, turns)
+
+
+def _head_number(lines: list[tuple[int, str]], word: str) -> int:
+    if not lines:
+        raise Unreadable(f"it ends before its `{word}` line")
+    number, line = lines.pop()
+    if not (found := re.fullmatch(rf"{word} ([0-9]{{1,19}})", tidy(line))):
+        raise Unreadable(f"line {number} should be `{word}` and a number")
+    return int(found[1])
+
+
+def _read_log(lines: list[tuple[int, str]]) -> tuple[tuple[str, ...], tuple[Turn, ...]]:
+    decisions: list[tuple[str, str, str]] = []
+    facts: list[list[str]] = [[]]
+    offer: tuple[str, str] | None = None
+    for index, (number, written) in enumerate(lines):
+        line = tidy(written)
+        decision = None if written[0].isspace() else _DECISION.fullmatch(line)
+        if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+            raise Unreadable(f"line {number} is left over from a merge conflict")
+        if offer and not (decision and decision[1] == offer[0] and not decision[2]):
+            raise Unreadable(f"line {number} should be the move of {offer[0]}")
+        if decision and decision[2]:
+            offer = decision[1], decision[3]
+        elif decision:
+            decisions.append((decision[1], offer[1] if offer else decision[3], decision[3]))
+            facts.append([])
+            offer = None
+        elif not (written[0].isspace() or _UNINDENTED.match(line)):
+            raise Unreadable(f"line {number} is neither a move nor a fact")
+        elif line.startswith("result: ") and index + 1 < len(lines):
+            raise Unreadable(f"it goes on after the result in line {number}")
+        elif line != UNFINISHED:
+            facts[-1].append(line)
+    if not lines or not tidy(lines[-1][1]).startswith("result: "):
+        raise Unreadable("it stops before its `result` line")
+    turns = (Turn(*decision, tuple(after)) for decision, after in zip(decisions, facts[1:], strict=True))
+    return tuple(facts[0]), tuple(turns)
+
+
+def in_brief(moves: Iterable[str]) -> str:
+    """`flip 1..7, 9; skip`: sorted, with each action named once and runs of numbers as ranges."""
+    split = (move.partition(" ") for move in sorted(moves, key=natural))
+    return "; ".join(
+        f"{action} {', '.join(_with_ranges([rest for _, _, rest in group]))}".rstrip()
+        for action, group in groupby(split, lambda parts: parts[0])
+    )
+
+
+def _with_ranges(items: list[str]) -> Iterator[str]:
+    def run_of(numbered: tuple[int, str]) -> object:
+        found = _NUMBERED.fullmatch(numbered[1])
+        return (found[1], int(found[2]) - numbered[0]) if found else numbered[0]
+
+    for _, group in groupby(enumerate(items), run_of):
+        run = [item for _, item in group]
+        yield from run if len(run) < _SHORTEST_RANGE else [f"{run[0]}..{run[-1].rpartition(' ')[2]}"]
+
+
+def in_full(brief: str) -> list[str]:
+    """The reverse of `in_brief`, for explaining a difference. A label with a comma in it comes apart."""
+    moves = []
+    for group in brief.split("; "):
+        action, _, rest = group.partition(" ")
+        for item in rest.split(", "):
+            found = _RANGE.fullmatch(item)
+            numbers = range(int(found[2]), int(found[3]) + 1)[:_LONGEST_RANGE] if found else ()
+            items = [f"{found[1] or ''}{number}" for number in numbers] if found else [item]
+            moves += [f"{action} {each}".rstrip() for each in items]
+    return moves

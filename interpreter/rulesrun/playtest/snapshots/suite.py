@@ -1,0 +1,149 @@
+"""Checks or updates the playthroughs of one rules file. Nothing here writes: the caller does that."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from attrs import define, field
+
+from rulesrun.playtest.snapshots import folder
+from rulesrun.playtest.snapshots.mismatch import Mismatch, first_mismatch
+from rulesrun.playtest.snapshots.playing import Games, Reach
+from rulesrun.playtest.snapshots.playthrough import Playthrough
+from rulesrun.playtest.snapshots.recording import Recording
+from rulesrun.runtime.wording import counted
+from rulesrun_dsl import model
+from rulesrun_dsl.checker import check
+from rulesrun_dsl.diagnostics import Diagnostic, RulesError, Span
+from rulesrun_dsl.loader import load_draft
+
+Status = Literal["holds", "differs", "updated", "new", "stale", "broken"]
+Progress = Callable[[str, int, int], None]
+
+_MOST_EXPLAINED = 3
+_WIDEST_LINE = 220
+
+
+@define
+class Snapshot:
+    """A `stale` one is of a set-up that the game no longer has. A `broken` one cannot be read or played.
+
+    `playthrough` is what the file should hold, and `problem` says why one is stale or broken.
+    """
+
+    path: Path
+    status: Status
+    playthrough: Playthrough | None = None
+    mismatch: Mismatch | None = None
+    problem: Diagnostic | None = None
+
+
+@define
+class Suite:
+    """With `trace`, `reached` collects what the playthroughs ran. `faults` are those met while recording."""
+
+    rules: Path
+    rulebook: model.Rulebook
+    trace: bool = False
+    progress: Progress = lambda doing, done, total: None
+    reached: set[Span] = field(factory=set)
+    faults: list[Diagnostic] = field(factory=list)
+
+    def check(self) -> list[Snapshot]:
+        return list(self._checked(Games(self.rulebook), self.trace))
+
+    def update(self) -> list[Snapshot]:
+        """Keeps each game on record, with as many of its moves as still hold, and adds what is missing."""
+        games = Games(self.rulebook, kept=200)
+        recording, snapshots = Recording(games), []
+        for snapshot in self._checked(games, trace=True):
+            snapshots.append(snapshot)
+            if snapshot.playthrough and snapshot.status in ("holds", "differs"):
+                try:
+                    snapshot.playthrough = recording.again(snapshot.playthrough)
+                    snapshot.status = "updated" if snapshot.mismatch else "holds"
+                except RulesError as error:
+                    snapshot.status, snapshot.problem = "broken", error.diagnostics[0]
+        for playthrough in recording.more(lambda done, total: self.progress("Recording", done, total)):
+            path = folder.free_name(
+                folder.folder_of(self.rules), playthrough, {each.path for each in snapshots}
+            )
+            snapshots.append(Snapshot(path, "new", playthrough))
+        self.faults = list(recording.faults.values())
+        return snapshots
+
+    def _checked(self, games: Games, trace: bool) -> Iterator[Snapshot]:
+        paths = folder.files_in(folder.folder_of(self.rules))
+        for done, path in enumerate(paths):
+            self.progress("Replaying", done, len(paths))
+            yield self._check(games, path, trace)
+
+    def _check(self, games: Games, path: Path, trace: bool) -> Snapshot:
+        try:
+            recorded = folder.read(path)
+        except RulesError as error:
+            return Snapshot(path, "broken", problem=error.diagnostics[0])
+        try:
+            game = games.get(recorded.setup, trace=trace)
+            reach = Reach(game) if trace else None
+            mismatch = first_mismatch(game, recorded, reach)
+            if mismatch and not trace:
+                mismatch = first_mismatch(games.get(recorded.setup, trace=True), recorded)
+        except RulesError as error:
+            status: Status = "stale" if games.refuses(error) else "broken"
+            return Snapshot(path, status, recorded, problem=error.diagnostics[0])
+        self.reached.update(reach.first if reach else ())
+        return Snapshot(path, "differs" if mismatch else "holds", recorded, mismatch)
+
+
+def command_for(path: Path, flag: str) -> str:
+    name = folder.shown(path)
+    return shlex.join(["rulesrun", "test", f"./{name}" if name.startswith("-") else name, flag])
+
+
+def explain(snapshots: Sequence[Snapshot]) -> Iterator[tuple[str, str]]:
+    """Lines with their roles: the earliest difference for each cause, and how many others are like it."""
+    alike: dict[object, list[tuple[Snapshot, Mismatch]]] = {}
+    differing = [(snapshot, snapshot.mismatch) for snapshot in snapshots if snapshot.mismatch]
+    for snapshot, mismatch in sorted(differing, key=lambda pair: pair[1].move):
+        cause = mismatch.causes[0].span if mismatch.causes else None
+        alike.setdefault(cause, []).append((snapshot, mismatch))
+    groups = list(alike.values())
+    for (snapshot, mismatch), *others in groups[:_MOST_EXPLAINED]:
+        assert snapshot.playthrough is not None
+        when = f"After move {mismatch.move}" if mismatch.move else "Before the first move"
+        yield "title", _cut(f"{when}, {mismatch.headline}")
+        yield "note", f"  in {folder.shown(snapshot.path)} ({snapshot.playthrough.title})"
+        yield "plain", ""
+        yield from (("note", _cut(f"         {line}")) for line in mismatch.before)
+        was, now = around_the_difference(mismatch.was or "", mismatch.now or "")
+        yield from [("was", f"    was  {was}")] * bool(was) + [("now", f"    now  {now}")] * bool(now)
+        yield "plain", ""
+        yield from (("plain", f"  {cause}") for cause in mismatch.causes)
+        if others:
+            yield "note", f"  The same line is behind {counted(len(others), 'more playthrough')}."
+        yield "plain", ""
+    if rest := sum(map(len, groups[_MOST_EXPLAINED:])):
+        yield "note", f"Not shown: {counted(rest, 'more playthrough')} with other differences."
+        yield "plain", ""
+
+
+def around_the_difference(was: str, now: str) -> tuple[str, str]:
+    """Two long lines, cut so that the place where they part stays in view."""
+    common = next((at for at, (old, new) in enumerate(zip(was, now, strict=False)) if old != new), 0)
+    if common > _WIDEST_LINE * 2 // 3:
+        was, now = (f"{line[:40]} ... {line[common - 60 :]}" for line in (was, now))
+    return _cut(was), _cut(now)
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= _WIDEST_LINE else line[: _WIDEST_LINE - 3] + "..."
+
+
+def load_game(path: Path) -> model.Rulebook | None:
+    """None for a library, which has no games of its own. Raises `RulesError`."""
+    draft = load_draft(path)
+    return None if draft.heading.kind == "library" else check(draft)
