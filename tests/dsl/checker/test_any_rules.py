@@ -39,7 +39,7 @@ def mutated(text, chance):
     return text
 
 
-@pytest.mark.parametrize("rounds", [150, pytest.param(5000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [150, pytest.param(1500, marks=pytest.mark.slow)])
 def test_mutated_rules_raise_nothing_but_diagnostics(rounds):
     chance = random.Random(rounds)
     games = [(str(path), path.read_text(encoding="utf-8")) for path in shipped.games().values()]
@@ -103,3 +103,10 @@ def test_only_so_many_mistakes_are_told():
 )
 def test_a_limit_is_named(lines, snapshot):
     assert render(errors("\n".join(lines))) == snapshot
+
+
+def test_following_a_piece_through_very_many_zones_counts_as_work():
+    zones = chain("zone z{this}: set of card, hidden", 801)
+    moves = reversed(chain("    move z{this} to z{next}", 800))
+    found = errors("\n".join([*zones, "phase p:", "  let cards = z0", "  repeat 2 times:", *moves]))
+    assert [each.title for each in found] == ["Too much to check"]

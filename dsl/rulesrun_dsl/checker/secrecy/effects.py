@@ -63,6 +63,7 @@ def _handled(known: Knowledge, handlings: list[Handled], formulas: Formulas) -> 
         before = known
         for effect in handlings:
             zone = effect.destination
+            formulas.report.spend(1, effect.span)
             if not known.zones & effect.sources:
                 known = known.part() if zone in known.zones else known
                 continue
