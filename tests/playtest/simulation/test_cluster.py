@@ -99,10 +99,13 @@ def test_a_scheduler_without_workers_is_a_clear_error(dask, tmp_path, monkeypatc
 @pytest.mark.parametrize(
     "address", ["tcp://127.0.0.1:{port}", "nonsense://127.0.0.1:{port}", "127.0.0.1:port"]
 )
-def test_an_unreachable_scheduler_is_a_clear_error(address, tmp_path, monkeypatch):
+@pytest.mark.parametrize("listening", [False, True])
+def test_an_unreachable_scheduler_is_a_clear_error(address, listening, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
+        if listening:
+            deaf.listen()
         result = simulate(saved(tmp_path, COINS), "--scheduler", address.format(port=deaf.getsockname()[1]))
     assert (result.exit_code, result.stdout) == (2, "")
     assert "No Dask scheduler answers" in result.stderr

@@ -6,6 +6,7 @@ lost worker to the others.
 
 from __future__ import annotations
 
+import asyncio
 import logging
 import time
 from collections.abc import Iterator
@@ -46,8 +47,9 @@ class ClusterWorkers:
             raise WorkerError("--scheduler needs an address, such as tcp://HOST:8786.")
         connect: Any = distributed.Client
         try:
+            asyncio.run(asyncio.wait_for(_greet(address), CONNECT_SECONDS))
             self._client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, TypeError, OverflowError, RuntimeError):
+        except Exception:  # what Dask raises depends on what answers, and how
             raise WorkerError(
                 f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "
                 "and give the address that it prints, such as tcp://HOST:8786."
@@ -58,7 +60,7 @@ class ClusterWorkers:
         """Looks again every second, as workers may come and go."""
         if time.monotonic() > self._counted_at + 1:
             with self._explained():
-                self._threads = sum(self._client.nthreads().values())
+                self._threads = self._thread_count()
             self._counted_at = time.monotonic()
         return max(self._threads, 1)
 
@@ -74,13 +76,16 @@ class ClusterWorkers:
                 with suppress(TimeoutError):
                     tally: Tally = future.result(timeout=1)
                     return tally
-                if self._client.nthreads():
+                if self._thread_count():
                     workers_seen = time.monotonic()
                 elif time.monotonic() > workers_seen + PATIENCE_SECONDS:
                     raise WorkerError(
                         f"The scheduler at {self.address} has no workers. "
                         f"Start some with `dask worker {self.address}`."
                     )
+
+    def _thread_count(self) -> int:
+        return sum(self._client.nthreads(callback_timeout=CONNECT_SECONDS + PATIENCE_SECONDS).values())
 
     def close(self) -> None:
         with suppress(OSError):
@@ -113,6 +118,16 @@ class _Remote:
 
     def result(self) -> Tally:
         return self._workers.wait_for(self._future)
+
+
+async def _greet(address: str) -> None:
+    """Dask's own timeout does not cover a port that accepts the connection and then says nothing."""
+    import distributed
+
+    dask: Any = distributed
+    async with dask.rpc(address, connection_args=dask.Security().get_connection_args("client")) as other_end:
+        if (await other_end.identity())["type"] != "Scheduler":
+            raise ConnectionError
 
 
 def _play_there(version: str, job: Job, first_seed: int, stop_seed: int) -> Tally:
