@@ -31,11 +31,11 @@ def test_a_transcript(duel, snapshot):
     assert result.stdout == snapshot
 
 
-def test_without_a_terminal_bots_play_and_the_seed_repeats_the_game(data_folder):
-    first = run("crew", "--players", 3)
+def test_without_a_terminal_bots_play_and_the_seed_repeats_the_game(duel, data_folder):
+    first = run(duel, "--players", 2)
     seed = first.stdout.splitlines()[0].rpartition("seed ")[2]
-    assert first.exit_code == 0 and "Everyone " in first.stdout and "\x1b" not in first.stdout
-    assert run("play", "crew", "--seed", seed, "--players", 3).stdout == first.stdout
+    assert first.exit_code == 0 and "Player 2 wins" in first.stdout and "\x1b" not in first.stdout
+    assert run("play", duel, "--seed", seed, "--seats", "smart").stdout == first.stdout
     assert not data_folder.exists()
 
 
@@ -45,7 +45,7 @@ def test_a_list_of_seats_says_how_many_play():
 
 def test_a_hint_names_a_legal_move_and_changes_nothing(duel):
     result = run(duel, *YOU_AND_A_BOT, typed=["hint", "", "hint", "quit"])
-    assert re.search(r"Hint: (skip|boast) \(0% to win, \+2.0 points\)\. Next best: ", result.stdout)
+    assert re.search(r"Hint: (skip|boast) \(won 0% of trials, \+2.0 points\)\. Next best: ", result.stdout)
     assert "Hint: play red 1 is your only move." in result.stdout
     assert "Player 1: " not in result.stdout
 
@@ -137,7 +137,7 @@ def test_a_damaged_or_unrelated_file_is_never_overwritten(tmp_path, content, com
 def test_a_new_game_sets_an_unfinished_one_aside(duel, tmp_path):
     save = tmp_path / "save.json"
     run(duel, *YOU_AND_A_BOT, "--save", save, typed=["boast", "quit"])
-    assert "save.json.1.bak" in run(duel, "--save", save).stderr
+    assert "save.json.1.bak" in run(duel, "--seats", "random", "--save", save).stderr
     assert moves_in(tmp_path / "save.json.1.bak") == ["1: boast"]
 
 

@@ -19,7 +19,7 @@ from rulesrun_dsl.diagnostics import Diagnostic
 from rulesrun_dsl.rendering import harmless
 from rulesrun_dsl.spelling import did_you_mean
 
-DEFAULT_BOT = "smart" if "smart" in bots.BOT_NAMES else "random"
+DEFAULT_BOT = "smart"
 
 _COMPLAINTS = {
     Stop.INPUT_ENDED: "The input ended before the game did.",

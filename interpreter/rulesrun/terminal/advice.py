@@ -31,7 +31,7 @@ def hint(view: View, screen: Screen) -> Block:
 def _rated(advice: Advice) -> str:
     estimates = []
     if advice.chance is not None:
-        estimates.append(f"{advice.chance:.0%} to win")
+        estimates.append(f"won {advice.chance:.0%} of trials")
     if advice.points is not None:
         estimates.append(f"{advice.points:+.1f} points")
     return f"{advice.move} ({', '.join(estimates)})" if estimates else str(advice.move)

@@ -75,6 +75,8 @@ class Session:
         self.notices: list[str] = []
         self.unsaved: SaveError | None = None
         self._next_write = 0.0
+        self._needs_redraw = True
+        self._has_asked = False
 
     def play(self) -> Stop:
         try:
@@ -112,7 +114,7 @@ class Session:
             if seat in self.bots:
                 if (bot_moves := bot_moves + 1) > MOST_BOT_MOVES:
                     return Stop.ENDLESS
-                self._make(self.bots[seat].choose(state.view(seat)), seat)
+                self._make(self._bots_choice(seat), seat)
             elif self._passes_unasked(state):
                 self._make(DECLINE, seat)
             else:
@@ -146,9 +148,20 @@ class Session:
         news = self.stage.story.between(before, self.state, self.viewer)
         if faces := glimpses(before, self.state, self.viewer):
             self._hold(before, faces, news)
-        elif news and self.state.player in self.bots and self.manner.pause:
-            self.stage.show(self.state, self.viewer, [])
-            self.screen.wait(self.manner.pause)
+        self._needs_redraw = bool(news) or seat in self.people
+
+    def _bots_choice(self, seat: int) -> Move | str:
+        """The last move stays on show while the bot thinks. Until a person has had a turn, nothing waits."""
+        ready_at = time.monotonic()
+        if self.live and self._needs_redraw:
+            self.stage.show(self.state, self.viewer, [Text(f"{self._name(seat)} is thinking...", "dim")])
+            ready_at += self.manner.pause if self._has_asked else 0
+        choice = self.bots[seat].choose(self.state.view(seat))
+        self.screen.wait(ready_at - time.monotonic())
+        return choice
+
+    def _name(self, seat: int) -> str:
+        return self.state.game.catalogue.player_names[seat - 1]
 
     def _hold(self, before: State, faces: Mapping[Spot, Piece], news: Sequence[Line]) -> None:
         """Shows the table as it was for that moment. Afterwards the faces are nowhere on the screen."""
@@ -169,7 +182,7 @@ class Session:
                 return request
             if not self.live:
                 self._tell_secrets(seat)
-        self.viewer = seat
+        self.viewer, self._has_asked = seat, True
         return Prompt(self.stage, self.state, seat).ask(self._notice())
 
     def _has_secrets(self, seat: int) -> bool:
@@ -182,10 +195,9 @@ class Session:
         )
 
     def _hand_over(self, seat: int) -> str | None:
-        name = self.state.game.catalogue.player_names[seat - 1]
         self.viewer = self.audience
         self.screen.hide_the_past()
-        self.stage.show(self.state, self.viewer, [Text(f"Pass the keyboard to {name}.", "bold")])
+        self.stage.show(self.state, self.viewer, [Text(f"Pass the keyboard to {self._name(seat)}.", "bold")])
         typed = self.screen.read("Press Enter when nobody else is looking> ").strip().lower()
         return typed if typed in ("undo", "quit") else None
 

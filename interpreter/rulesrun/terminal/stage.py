@@ -23,6 +23,7 @@ from rulesrun.terminal.screen import Screen
 from rulesrun.terminal.story import Story
 from rulesrun.terminal.table import TablePicture
 
+_TALL = 32
 _MENU_LINES = 2
 _LEAST_NEWS = 3
 _MOST_NEWS = 14
@@ -48,7 +49,7 @@ class Stage:
         news = self.story.news(state, viewer, [view.seat] if view.seat else self.people)
         room = self._room(above, below)
         wanted = max(_LEAST_NEWS, sum(len(self.story.wrapped(line)) for line in news.fresh))
-        airy = room - len(above) >= min(wanted, _MOST_NEWS) + 2
+        airy = self.screen.height >= _TALL  # not by the room left, or the table would jump from move to move
         room -= len(above) if airy else 0
         table = [line for block in above for line in ([Text(), *block] if airy else block)]
         told = self.story.fitted(news, max(min(room, max(wanted, _MOST_NEWS)), 2))

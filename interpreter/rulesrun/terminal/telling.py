@@ -14,6 +14,7 @@ from rulesrun.runtime.wording import all_of, counted
 from rulesrun.terminal.screen import Screen
 from rulesrun.terminal.stage import Stage
 from rulesrun.terminal.tracing import Tracer
+from rulesrun_dsl.model import Constant
 
 _LINES_RECALLED = 10
 
@@ -44,9 +45,13 @@ class Teller:
 
 
 def heading(state: State, *, with_seed: bool) -> Text:
+    """Of several options, only those that were changed."""
     game = state.game
     facts = [counted(game.players, "player")]
-    facts += [f"{name}={spelled(value)}" for name, value in game.options.items() if value is not None]
+    for name, option in game.rulebook.options.items():
+        is_usual = isinstance(option.default, Constant) and option.default.value == game.machine.options[name]
+        if game.options[name] is not None and not (is_usual and len(game.options) > 1):
+            facts.append(f"{name}={spelled(game.options[name])}")
     return Text.assemble(
         (game.title, "bold"), ": ", ", ".join(facts), f", seed {state.seed}" if with_seed else ""
     )
