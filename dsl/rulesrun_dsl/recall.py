@@ -19,7 +19,9 @@ from rulesrun_dsl.readers import Reader
 _SECTION = "rulebooks"
 
 
-class _Witness(Reader):
+class NotingReader(Reader):
+    """Notes the content of each file that is looked for, and None for one that cannot be read."""
+
     def __init__(self) -> None:
         self.contents: dict[Path, bytes | None] = {}
 
@@ -31,7 +33,7 @@ class _Witness(Reader):
 
 def recall_rulebook(game: str | os.PathLike[str]) -> model.Rulebook:
     """The same as `load_rulebook(game, examples=False)`."""
-    reader = _Witness()
+    reader = NotingReader()
     shipped = repr([reader.games(), reader.libraries()])
     key = cache.key(
         sys.version, _code_stamp(), ascii(shipped), ascii(os.fspath(game)), ascii(_absolute(game))

@@ -26,6 +26,7 @@ COMMANDS = (
     "new",
     "check",
     "test",
+    "diff",
     "graph",
     "serve",
     "simulate",

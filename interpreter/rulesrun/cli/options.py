@@ -1,6 +1,6 @@
 """Arguments and options that mean the same in every command.
 
-Each is a decorator. They only read the command line; whether a value suits the game is for the game
+Each is a decorator. They only read the command line; whether a value fits the game is for the game
 to say when it is loaded.
 """
 

@@ -14,7 +14,6 @@ from typing import Any
 
 from attrs import frozen
 
-import rulesrun_dsl
 from rulesrun.compiler.machine import Plain
 from rulesrun.runtime import files
 from rulesrun.runtime.errors import IllegalAction, PlayError, SaveError, SetupError
@@ -26,6 +25,7 @@ from rulesrun.runtime.settings import encode_options, player_count
 from rulesrun.runtime.state import State
 from rulesrun_dsl import model, shipped
 from rulesrun_dsl.diagnostics import Diagnostic
+from rulesrun_dsl.recall import recall_rulebook
 
 FORMAT = 1
 _WHAT = "saved game"
@@ -130,7 +130,7 @@ class Save:
 
         If the rules are unchanged and the save does not fit them, it is damaged: that raises `SaveError`.
         """
-        rulebook = rulebook or rulesrun_dsl.load_rulebook(self._rules_file(), examples=False)
+        rulebook = rulebook or recall_rulebook(self._rules_file())
         changed = fingerprint(rulebook) != self.origin.fingerprint
         notes = ["The rules have changed since this game was saved."] if changed else []
         try:
