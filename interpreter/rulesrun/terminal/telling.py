@@ -11,6 +11,7 @@ from rulesrun.runtime.notation import spelled
 from rulesrun.runtime.sight import Viewer
 from rulesrun.runtime.state import State
 from rulesrun.runtime.wording import all_of, counted
+from rulesrun.terminal import layout
 from rulesrun.terminal.screen import Screen
 from rulesrun.terminal.stage import Stage
 from rulesrun.terminal.tracing import Tracer
@@ -67,8 +68,8 @@ def verdict(stage: Stage, state: State, people: Sequence[int]) -> list[Text]:
         result += Text.assemble(": ", stage.story.with_faces(reason))
     if not (state.game.rulebook.scoring or any(outcome.scores.values())):
         return [result]
-    scores = ", ".join(f"{narrator.names[seat]}: {score}" for seat, score in outcome.scores.items())
-    return [result, Text(f"Scores: {scores}")]
+    scores = [Text(f"{narrator.names[seat]}: {score}") for seat, score in outcome.scores.items()]
+    return [result, *layout.flow(scores, stage.screen.width, lead=Text("Scores: "), gap=", ")]
 
 
 def retell(screen: Screen, state: State, moves: Sequence[Move], viewer: Viewer, *, trace: bool) -> None:
