@@ -33,19 +33,31 @@ def vectorise(
     """The statements that do not depend on the item, and after them the mask. Spare bits may be set."""
     shared: list[ir.Statement] = []
     inlined: dict[str, ir.Expr] = {item.name: item}
-    assigned: set[str] = set()
+    put_off: set[str] = set()  # what the inlined statements touch, which now run after the shared ones
     for statement in statements:
         reads, writes = _effects([statement])
-        if len(inlined) > 1 and (writes - {FUEL}) & assigned:
-            raise NeedsLoop
-        assigned |= writes
-        if reads.isdisjoint(inlined):
+        if reads.isdisjoint(inlined) and writes.isdisjoint(put_off):
             shared.append(statement)
-        elif isinstance(statement, ir.Assign):
+        else:
+            _absorb([statement], inlined)
+            put_off |= reads | writes
+    return shared, _Masks(unit, item, size, span).of(_inline(test, inlined))
+
+
+def _absorb(body: Iterable[ir.Statement], inlined: dict[str, ir.Expr]) -> None:
+    """Notes what assignments leave in their locals. Branches that only assign become choices."""
+    for statement in body:
+        if isinstance(statement, ir.Assign) and statement.name != FUEL:
             inlined[statement.name] = _inline(statement.value, inlined)
+        elif isinstance(statement, ir.If):
+            test, then, otherwise = _inline(statement.test, inlined), dict(inlined), dict(inlined)
+            _absorb(statement.then, then)
+            _absorb(statement.otherwise, otherwise)
+            for name in then | otherwise:
+                sides = [side.get(name, ir.Var(name)) for side in (then, otherwise)]
+                inlined[name] = sides[0] if sides[0] is sides[1] else ir.Choice(test, *sides)
         else:
             raise NeedsLoop
-    return shared, _Masks(unit, item, size, span).of(_inline(test, inlined))
 
 
 class _Masks:
@@ -112,7 +124,10 @@ class _Masks:
         values = []
         for index in range(self.size):
             run.locals[self.item.name] = index
-            values.append(run.value(expr))
+            try:
+                values.append(run.value(expr))
+            except (ArithmeticError, IndexError, ValueError):
+                raise NeedsLoop from None  # it was behind a guard that this item fails
         return values
 
 
