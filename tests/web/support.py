@@ -15,7 +15,7 @@ from rulesrun.web import server
 from rulesrun.web.hall import Hall
 from rulesrun.web.settings import Settings
 
-PATIENCE = 90  # seconds; only a failing test waits this long
+PATIENCE = 60  # seconds; only a failing test waits this long
 CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -24,6 +24,38 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+
+POCKET = """\
+game "Pocket"
+players 2
+highest score wins
+
+values beast: ant, bee, cat, dog, eel, fox, gnu, hen
+
+piece card:
+  | beast       |
+  | every beast |
+
+zone deck:   stack of every card, hidden
+zone hand:   set of card per player, seen by owner
+zone pocket: set of card per player, seen by owner
+zone pile:   row of card, public
+
+action hide(c in your hand) "Put a card in your pocket": move c to your pocket
+action play(c in your hand) "Play a card":
+  move c to pile
+  add position(c.beast) to your score
+
+rule no_hens on play(c) "Hens stay at home":
+  if able: c.beast is not hen
+
+phase playing:
+  shuffle deck
+  deal 3 from deck to each hand
+  ask everyone at once: hide
+  repeat 2 times:
+    each player: ask you: play
+"""
 
 
 def find_chromium() -> str | None:
@@ -46,9 +78,9 @@ class Served:
         self._thread.start()
 
     def stop(self) -> None:
+        self.http.close()
         for guest in self._guests:
             guest.socket.close()
-        self.http.close()
         self._server.should_exit = True
         self._thread.join()
 

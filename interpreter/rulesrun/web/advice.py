@@ -1,16 +1,25 @@
-"""A hint: what a bot would do with this seat's view."""
+"""A hint: what the smart bot would do with this seat's view, and how that fared in its playouts."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
-from rulesrun.bots import BOT_NAMES, bot
+from rulesrun.bots import Advice, SmartBot
 from rulesrun.runtime.narration import Narrator
 from rulesrun.runtime.view import View
 from rulesrun.web.messages import Json
 
 
 def advice(view: View, names: Mapping[int, str]) -> Json:
-    text = str(bot(BOT_NAMES[-1], view.move_count).choose(view))
-    move = next(move for move in view.moves if move.text == text)
-    return {"move": move.text, "sentence": Narrator(view.game, names).move(move)}
+    narrator = Narrator(view.game, names)
+    if len(view.moves) == 1:
+        [move] = view.moves
+        return {"move": move.text, "sentence": f"Hint: {narrator.move(move)} is your only move."}
+    best = SmartBot().advise(view)[0]
+    return {"move": best.move.text, "sentence": f"Hint: {narrator.move(best.move)}{_estimate(best)}."}
+
+
+def _estimate(best: Advice) -> str:
+    if best.chance is not None:
+        return f" (about {best.chance:.0%} to win)"
+    return "" if best.points is None else f" (about {best.points:+.1f} points)"

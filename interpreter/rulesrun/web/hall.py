@@ -61,7 +61,7 @@ class Booking:
 class Hall:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.offers = offers(settings.file)
+        self.offers = offers(settings.file, settings.watch)
         self.folder = files.data_folder() / "tables"
         self.threads = Threads()
         self.bookings: list[Booking] = []

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import time
+import traceback
 from collections.abc import Callable
 from functools import partial
 
@@ -35,6 +36,7 @@ class Visitor:
     def __init__(self, viewer: Viewer) -> None:
         self.viewer = viewer
         self.outbox: asyncio.Queue[Json | None] = asyncio.Queue()
+        self.hint: asyncio.Task[None] | None = None
 
     def send(self, message: Json) -> None:
         if self.outbox.qsize() <= limits.UNSENT_MESSAGES:
@@ -133,8 +135,17 @@ class Room:
         seat = self._deciding_seat(visitor, message)
         if seat not in self.table.state.to_move:
             raise Refusal("A hint is for your turn.")
-        hint = await self.threads.think(partial(advice, self.table.state.view(seat), self.table.names))
-        visitor.send({"type": "hint", "decision": message["decision"], **hint})
+        if visitor.hint and not visitor.hint.done():
+            raise Refusal("The last hint is still being worked out.")
+        think = partial(advice, self.table.state.view(seat), self.table.names)
+        visitor.hint = asyncio.create_task(self._give_hint(visitor, message["decision"], think))
+
+    async def _give_hint(self, visitor: Visitor, decision: str, think: Callable[[], Json]) -> None:
+        try:
+            visitor.send({"type": "hint", "decision": decision, **await self.threads.think(think)})
+        except Exception as error:  # or the page would wait for ever
+            self._reported(error)
+            visitor.send({"type": "refusal", "sentence": "No hint could be worked out."})
 
     async def _again(self, visitor: Visitor, message: Json) -> None:
         async with self._turnstile:
@@ -180,7 +191,7 @@ class Room:
         while seat := self._bot_to_move():
             try:
                 await self._let_bot_move(seat)
-            except RulesError as error:
+            except Exception as error:  # or the pages would wait for ever
                 self._stop(error)
 
     def _bot_to_move(self) -> int | None:
@@ -274,10 +285,14 @@ class Room:
             if visitor.viewer == viewer:
                 visitor.send(message)
 
-    def _stop(self, error: RulesError) -> None:
+    def _stop(self, error: Exception) -> None:
         self._fault = self._reported(error)
         self._tell_status()
 
-    def _reported(self, error: RulesError) -> str:
+    def _reported(self, error: Exception) -> str:
+        """Tells the server's terminal everything, and returns what a page may be told."""
+        if not isinstance(error, RulesError):
+            self.settings.report("".join(traceback.format_exception(error)))
+            return "A bot failed. The server's terminal has the details."
         self.settings.report(str(error))
         return str(messages.without_secrets(error))

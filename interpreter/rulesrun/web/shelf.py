@@ -9,14 +9,16 @@ from rulesrun.runtime.origin import Origin
 from rulesrun_dsl import loader, model, shipped
 from rulesrun_dsl.diagnostics import RulesError
 from rulesrun_dsl.readers import Reader
+from rulesrun_dsl.recall import recall_rulebook
 
 
 class Offer:
     """One game. `error` is what is wrong with its files now; `rulebook` is None if they never were right."""
 
-    def __init__(self, name: str, path: Path) -> None:
-        self.name = name
+    def __init__(self, path: Path, is_watched: bool) -> None:
+        self.name = path.stem
         self.path = path
+        self.is_watched = is_watched
         self.rulebook: model.Rulebook | None = None
         self.error: RulesError | None = None
         self._reader = _NotingReader()
@@ -24,7 +26,11 @@ class Offer:
     def load(self) -> None:
         reader = _NotingReader()
         try:
-            self.rulebook, self.error = rulesrun_dsl.load_rulebook(self.path, reader, examples=False), None
+            if self.is_watched:
+                self.rulebook = rulesrun_dsl.load_rulebook(self.path, reader, examples=False)
+            else:
+                self.rulebook = recall_rulebook(self.path)
+            self.error = None
         except RulesError as error:
             self.error = error
         self._reader = reader
@@ -53,12 +59,10 @@ class Offer:
         return folder.name if folder.parent == shipped.GAMES_FOLDER else ""
 
 
-def offers(file: str | None) -> dict[str, Offer]:
+def offers(file: str | None, watch: bool) -> dict[str, Offer]:
     """The game in one file, or else all the shipped ones."""
-    if file is None:
-        return {name: Offer(name, path) for name, path in shipped.games().items()}
-    path = loader.locate(file)
-    return {path.stem: Offer(path.stem, path)}
+    paths = shipped.games().values() if file is None else [loader.locate(file)]
+    return {path.stem: Offer(path, watch) for path in paths}
 
 
 class _NotingReader(Reader):

@@ -1,30 +1,34 @@
 """A seat's legal moves, in the form from which a page clicks one together.
 
 Each move is the index of its action followed by those of its parts. A part lists the spots on the table
-that stand for it, as `ZONE:INDEX`; one without spots becomes a button.
+that stand for it, as `ZONE:INDEX`; one without spots becomes a button. An action that draws from a
+stack has that stack's top as its spot.
 """
 
 from __future__ import annotations
 
 from rulesrun.runtime.moves import Part
 from rulesrun.runtime.narration import Narrator
+from rulesrun.runtime.table import Tile
 from rulesrun.runtime.view import View
 from rulesrun.web.messages import Json
+from rulesrun.web.picture import prominence
 from rulesrun.web.picture.faces import Faces
-from rulesrun.web.picture.prominence import open_actions
 from rulesrun.web.picture.scene import zone_id
 
 
 def choices(view: View, narrator: Narrator, faces: Faces) -> Json | None:
     if not view.moves:
         return None
-    actions = open_actions(view)
-    action_index = {action.name: index for index, action in enumerate(actions)}
-    parts: dict[Part, int] = {}
-    moves = [
-        [action_index[move.name], *(parts.setdefault(part, len(parts)) for part in move.parts)]
-        for move in view.moves
-    ]
+    actions = prominence.open_actions(view)
+    index_of = {action.name: index for index, action in enumerate(actions)}
+    chosen_zones = {a.name: [prominence.zone_chosen_by(a, p) for p in a.parameters] for a in actions}
+    parts: dict[tuple[Part, str | None], int] = {}
+    moves = []
+    for move in view.moves:
+        keys = zip(move.parts, chosen_zones[move.name], strict=True)
+        moves.append([index_of[move.name], *(parts.setdefault(key, len(parts)) for key in keys)])
+    stacks = [prominence.stack_drawn_from(view.game.rulebook, action) for action in actions]
     return {
         "actor": view.moves[0].actor,
         "actions": [
@@ -33,37 +37,40 @@ def choices(view: View, narrator: Narrator, faces: Faces) -> Json | None:
                 "label": view.game.catalogue.label(action.name),
                 "description": action.description,
                 "asks_for": [parameter.selector.binding.name for parameter in action.parameters],
+                "spot": f"{stack}:0" if stack and stacks.count(stack) == 1 else None,
             }
-            for action in actions
+            for action, stack in zip(actions, stacks, strict=True)
         ],
-        "parts": [_part(view, part, narrator, faces) for part in parts],
+        "parts": [_part(view, part, zone, narrator, faces) for part, zone in parts],
         "moves": moves,
     }
 
 
-def _part(view: View, part: Part, narrator: Narrator, faces: Faces) -> Json:
-    entry: Json = {"kind": part.kind, "text": part.text, "label": part.label, "spots": _spots(view, part)}
+def _part(view: View, part: Part, chosen_zone: str | None, narrator: Narrator, faces: Faces) -> Json:
+    entry: Json = {"kind": part.kind, "text": part.text, "label": part.label, "spots": []}
     if part.kind == "player" and isinstance(part.value, int):
         return entry | {"label": narrator.names[part.value], "player": part.value}
-    if part.kind == "value":
-        return entry | {"mark": faces.mark(part.value)}
-    return entry
+    if part.kind != "value":
+        return entry | {"spots": _spots(view, part)}
+    for zone in view.zones:
+        if (zone.name, zone.owner) == (chosen_zone, part.value) and zone.listed:
+            entry["label"] = f"{zone.label} {part.label}"
+            entry["spots"] = [f"{zone_id(zone.name, zone.owner)}:{index}" for index in range(len(zone.tiles))]
+    return entry | {"mark": faces.mark(part.value)}
 
 
 def _spots(view: View, part: Part) -> list[str]:
-    zones = [
-        z for z in view.zones if z.listed and part.zone in (None, z.name) and part.owner in (None, z.owner)
-    ]
     spots = []
-    for zone in zones:
-        places = [
-            index
-            for index, tile in enumerate(zone.tiles)
-            if tile
-            and (index + 1 == part.value if part.kind == "place" else part.piece and tile.piece == part.piece)
-        ]
-        spots += [
-            f"{zone_id(zone.name, zone.owner)}:{i}" for i in (places[:1] if zone.shape == "stack" else places)
-        ]
+    for zone in view.zones:
+        if zone.listed and part.zone in (None, zone.name) and part.owner in (None, zone.owner):
+            indexes = [
+                index for index, tile in enumerate(zone.tiles) if tile and _is_named(part, index, tile)
+            ]
+            nearest = indexes[:1] if zone.shape == "stack" else indexes
+            spots += [f"{zone_id(zone.name, zone.owner)}:{index}" for index in nearest]
     is_ambiguous = part.kind == "place" and len(spots) > 1
     return [] if is_ambiguous else spots
+
+
+def _is_named(part: Part, index: int, tile: Tile) -> bool:
+    return index + 1 == part.value if part.kind == "place" else tile.piece == part.piece

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rulesrun.compiler.machine import Plain
+from rulesrun.compiler.machine import Face, Plain
 from rulesrun.runtime.game import Game
 from rulesrun.runtime.pieces import Piece
 from rulesrun.web.messages import Json
@@ -16,6 +16,11 @@ class Faces:
         self._forms = {
             name: "die" if kind.dice else "tile" if name in on_grids else "card"
             for name, kind in rulebook.kinds.items()
+        }
+        self._other_order = {
+            (kind.name, face.text): position
+            for kind in game.machine.kinds.values()
+            for position, face in enumerate(sorted(kind.faces, key=_last_attribute_first))
         }
         self._faces: dict[Piece, Json] = {}
 
@@ -37,6 +42,7 @@ class Faces:
                 "label": piece.label,
                 "colour": piece.colour,
                 "marks": marks or [self.mark(piece.kind)],
+                "other_order": self._other_order[piece.kind, piece.text],
             }
         return self._faces[piece]
 
@@ -49,6 +55,11 @@ class Faces:
     def legend(self) -> list[Json]:
         labels = dict.fromkeys(label for values in self.rulebook.values.values() for label in values.labels)
         return [self.mark(label) for label in labels if self.catalogue.look(str(label)).symbol]
+
+
+def _last_attribute_first(face: Face) -> list[int | tuple[int, ...]]:
+    """A set comes sorted by its first attribute. This is the other way in which people hold cards."""
+    return list(reversed(face.attributes.values()))
 
 
 def _named_values(piece: Piece) -> list[Plain]:

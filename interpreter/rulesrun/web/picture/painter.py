@@ -11,6 +11,7 @@ from rulesrun.runtime import events
 from rulesrun.runtime.events import Event
 from rulesrun.runtime.game import Game
 from rulesrun.runtime.narration import Narrator
+from rulesrun.runtime.recollection import recollection
 from rulesrun.runtime.view import View
 from rulesrun.web.messages import Json
 from rulesrun.web.picture.choices import choices
@@ -37,30 +38,45 @@ class Painter:
     def opening(self, view: View) -> Json:
         rulebook = self.game.rulebook
         rules = {rule.name: rule.sentence for action in rulebook.actions.values() for rule in action.rules}
-        recent = view.events_since(max(view.event_count - _EVENTS_RECALLED, 0))
-        briefing = self._briefing(view)
+        briefing, is_new = self._briefing(view), view.move_count == 0
         return {
             "title": self.game.title,
             "about": rulebook.about,
             "rules": list(dict.fromkeys(rules.values())),
             "legend": self.faces.legend(),
             "briefing": briefing,
-            "is_new": view.move_count == 0,
-            **self._present(view, recent),
-            "caption": [] if view.move_count else [c for c in self._caption(recent) if c not in briefing],
+            "is_new": is_new,
+            "caption": [said for said in self._caption(view.events) if said not in briefing]
+            if is_new
+            else [],
             "flights": [],
+            **self._present(view),
+            **self._whole_log(view),
         }
 
     def step(self, before: View, after: View) -> Json:
         held, rest = stills(before, after)
-        return {"stills": [self._still(before, still) for still in held], **self._present(after, rest)}
-
-    def _present(self, view: View, happened: Sequence[Event]) -> Json:
-        return {
-            "scene": self.scenery.scene(view),
-            "choices": choices(view, self.narrator, self.faces),
-            **self._telling(happened),
+        step = {
+            "stills": [self._still(before, still) for still in held],
+            **self._present(after),
+            **self._telling(rest),
         }
+        zones = self.game.rulebook.zones
+        moved = (event for event in after.events_since(before.event_count) if isinstance(event, events.Moved))
+        return step | self._whole_log(after) if any(zones[e.target.zone].memory for e in moved) else step
+
+    def _present(self, view: View) -> Json:
+        return {"scene": self.scenery.scene(view), "choices": choices(view, self.narrator, self.faces)}
+
+    def _whole_log(self, view: View) -> Json:
+        """It replaces the page's log, which thereby forgets the pieces that were put away."""
+        briefing = self._briefing(view)
+        lines = self._log(recollection(view)[-_EVENTS_RECALLED:])
+        return {"log": [line for line in lines if line["text"] not in briefing], "log_is_whole": True}
+
+    def _log(self, happened: Sequence[Event]) -> list[Json]:
+        lines = [line for line in self.narrator.lines(happened) if line.lasting and not line.minor]
+        return [{"kind": line.kind, "text": line.lasting, "actor": line.actor} for line in lines]
 
     def _still(self, before: View, still: Still) -> Json:
         telling = self._telling(still.events)
@@ -70,10 +86,9 @@ class Painter:
         return {"scene": self.scenery.still(before, still), "seconds": seconds, **telling}
 
     def _telling(self, happened: Sequence[Event]) -> Json:
-        lines = [line for line in self.narrator.lines(happened) if line.lasting and not line.minor]
         moved = [event for event in happened if isinstance(event, events.Moved)]
         return {
-            "log": [{"kind": line.kind, "text": line.lasting, "actor": line.actor} for line in lines],
+            "log": self._log(happened),
             "caption": self._caption(happened),
             "flights": [flight for event in moved[-_MOST_FLIGHTS:] if (flight := self._flight(event))],
         }

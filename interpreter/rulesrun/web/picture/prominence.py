@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rulesrun.compiler.machine import POINT
 from rulesrun.runtime.view import View
 from rulesrun_dsl import model
-from rulesrun_dsl.walk import walk
+from rulesrun_dsl.walk import possible_steps, walk
 
 
 def open_actions(view: View) -> list[model.Action]:
@@ -30,14 +30,49 @@ def zones_handled(action: model.Action) -> set[str]:
 
 
 def side_zones(rulebook: model.Rulebook) -> set[str]:
-    """Zones to which pieces are only tidied away: no action handles them, and nothing new turns up there."""
-    central = {zone.name for zone in rulebook.zones.values() if zone.starts_full}
-    central = central.union(*map(zones_handled, rulebook.actions.values()))
+    """Zones to which pieces are only put away: no action handles them, and nothing new turns up there.
+    So are those whose pieces nobody can see or choose.
+    """
+    zones, actions = rulebook.zones, rulebook.actions.values()
+    central = set[str]().union(*map(zones_handled, actions))
     for statement in _transfers(*rulebook.steps.values(), *rulebook.phases.values()):
-        sources = zones_named(statement.source if isinstance(statement, model.Deal) else statement.pieces)
-        if not sources or any(rulebook.zones[source].sight != "public" for source in sources):
+        sources = _sources(statement)
+        if not sources or any(zones[source].sight != "public" for source in sources):
             central.add(statement.destination.zone)
-    return rulebook.zones.keys() - central
+    picked = zones_named(
+        *(parameter.selector.source for action in actions for parameter in action.parameters)
+    )
+    idle = {
+        name
+        for name, zone in zones.items()
+        if zone.memory or (zone.sight == "hidden" and zone.shape != "row")
+    }
+    full = {name for name, zone in zones.items() if zone.starts_full}
+    return (zones.keys() - central | idle - picked) - full
+
+
+def stack_drawn_from(rulebook: model.Rulebook, action: model.Action) -> str | None:
+    """The one shared stack from which an action without parts gives its player something."""
+    steps = [do.step for do in walk(*action.body) if isinstance(do, model.Do)]
+    bodies = [rulebook.steps[key] for step in steps for key in possible_steps(rulebook, step)]
+    taken = [s for s in _transfers(*action.body, *bodies) if s.destination.owner is not None]
+    stacks = [rulebook.zones[name] for name in set[str]().union(*map(_sources, taken))]
+    if action.parameters or len(stacks) != 1 or stacks[0].shape != "stack" or stacks[0].per:
+        return None
+    return stacks[0].name
+
+
+def zone_chosen_by(action: model.Action, parameter: model.Parameter) -> str | None:
+    """The zones among which a parameter picks a destination, as `n` does in `move c to pile of n`."""
+    for statement in _transfers(*action.body):
+        owner = statement.destination.owner
+        if isinstance(owner, model.Local) and owner.binding is parameter.selector.binding:
+            return statement.destination.zone
+    return None
+
+
+def _sources(statement: model.Move | model.Deal) -> set[str]:
+    return zones_named(statement.source if isinstance(statement, model.Deal) else statement.pieces)
 
 
 def _transfers(*nodes: model.Node) -> Iterator[model.Move | model.Deal]:

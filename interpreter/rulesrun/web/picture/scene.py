@@ -31,6 +31,7 @@ class Scenery:
         self.narrator = narrator
         self.faces = faces
         self.bots = bots
+        self._has_partners = game.machine.teams < game.machine.players
         self._side_zones = prominence.side_zones(game.rulebook)
         self._handled = {name: prominence.zones_handled(a) for name, a in game.rulebook.actions.items()}
         arguments = [argument for action in game.machine.actions for argument in action.arguments]
@@ -59,7 +60,7 @@ class Scenery:
         is_scored = is_scored and not self.catalogue.look("score").unlisted
         return {
             "seat": view.seat,
-            "phase": view.phase_label,
+            "phase": view.phase_label if len(self.game.rulebook.phases) > 1 else None,
             "score_label": self.catalogue.label("score") if is_scored else None,
             "players": [self._player(view, player, remarks.get(player.number)) for player in view.players],
             "facts": list(self._shared_facts(view)),
@@ -74,7 +75,7 @@ class Scenery:
             "name": self.narrator.names[player.number],
             "bot": self.bots.get(player.number),
             "is_dummy": player.dummy,
-            "team": player.team,
+            "team": player.team if self._has_partners else None,
             "score": player.score,
             "remark": remark,
             "facts": list(self._facts_of(view, player)),
@@ -137,16 +138,17 @@ class Scenery:
 
     def _zone(self, view: View, zone: ZoneView, in_use: bool) -> Json:
         label, mark = zone.label, None
-        if zone.per == "team":
+        is_a_players = zone.per == "player" or (zone.per == "team" and not self._has_partners)
+        if zone.per == "team" and not is_a_players:
             label = f"Team {zone.owner} {label}"
-        elif zone.per not in (None, "player"):
+        elif zone.per and not is_a_players:
             mark = self.faces.mark(zone.owner)
         return {
             "id": zone_id(zone.name, zone.owner),
             "name": zone.name,
             "label": label,
             "mark": mark,
-            "player": zone.owner if zone.per == "player" else None,
+            "player": zone.owner if is_a_players else None,
             "shape": zone.shape,
             "columns": zone.columns,
             "sight": zone.sight,
@@ -173,7 +175,9 @@ class Scenery:
             return {"text": self.narrator.value(shown), "label": full, "player": shown.value}
         if shown.value is True:
             return {"text": token.label, "label": token.label}
-        speaks_for_itself = shown.type not in ("number", "yes_no") and shown.value not in (None, ())
+        if shown.type == "number":
+            return {"text": shown.label, "label": full, "unit": token.label}
+        speaks_for_itself = shown.type != "yes_no" and shown.value not in (None, ())
         return {"text": shown.short if speaks_for_itself else full, "label": full, "colour": shown.colour}
 
 

@@ -2,7 +2,9 @@
 //
 // Parts are picked in order, except that neighbouring pieces from one zone may be picked in any order.
 
-const zoneOf = (part) => part.spots[0]?.slice(0, part.spots[0].lastIndexOf(":"));
+export const isPiece = (part) => part.kind === "piece" || part.kind === "place";
+
+const zoneOf = (part) => isPiece(part) && part.spots[0]?.slice(0, part.spots[0].lastIndexOf(":"));
 
 export class Composer {
   constructor({ actor, actions, parts, moves }) {
@@ -23,7 +25,7 @@ export class Composer {
     const [first] = this.open;
     const isSettled = this.open.every(({ move, rest }) => !rest.length && move.action === first.move.action);
     // Where one may also skip, a click on a piece could be meant for the turn that follows.
-    const wantsConfirming = spot && this.skip;
+    const wantsConfirming = spot && this.skip && this.picks.length === 1;
     return isSettled && !wantsConfirming ? this.finished(first.move.action) : null;
   }
 
@@ -45,6 +47,11 @@ export class Composer {
   /** The part that a click on this spot would pick. */
   partAt(spot) {
     return this.isPicked(spot) ? undefined : this.bySpot.get(spot);
+  }
+
+  /** The move without parts that a click on this spot would make. */
+  moveAt(spot) {
+    return this.open.find(({ move }) => move.action.spot === spot)?.move;
   }
 
   partFor(player) {

@@ -1,14 +1,16 @@
 // A variable or a display, as a chip. One without text is simply true.
 
+import { showDialog } from "../dialog.js";
 import { capitalised, h } from "../dom.js";
 import { sign } from "./pieces.js";
 
-const LONG = 48;
+const LONG = 32; // a small screen shows only the start of a longer one, until it is tapped
 
 export function drawFact({ label, text, symbol, colour, is_title }) {
+  const isLong = text?.length > LONG;
   return h(
-    "span.fact",
-    { is: { title: is_title, long: text?.length > LONG, bare: text === null } },
+    isLong ? "button.fact.long" : "span.fact",
+    { is: { title: is_title }, onclick: isLong && (() => showDialog(capitalised(label), h("p", capitalised(text)))) },
     h("span.fact-label", capitalised(label)),
     symbol && symbol !== text && sign({ text: symbol, colour }),
     text !== null && h("b", text),

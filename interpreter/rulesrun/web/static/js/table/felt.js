@@ -4,12 +4,13 @@
 import { byId, fill, h } from "../dom.js";
 import { drawFact } from "./facts.js";
 import { drawHome, drawSeat } from "./seats.js";
-import { countOf, drawZone } from "./zones.js";
+import { countOf, drawZones } from "./zones.js";
 
-export const narrowScreen = matchMedia("(max-width: 760px)");
+const narrowScreen = matchMedia("(max-width: 760px)");
 
-const [felt, field, home] = ["felt", "field", "home"].map(byId);
+const [felt, field, narration, home] = ["felt", "field", "narration", "home"].map(byId);
 const STEP = 0.05;
+const TIGHT_BELOW = 0.97;
 let scale = null; // only ever shrinks during a game, so that the table does not pulse
 let lastOffered = null;
 
@@ -17,45 +18,61 @@ export function fitAfresh() {
   scale = null;
 }
 
+/** An empty zone is drawn where a piece may soon go, or where it is one of a named few. */
+function isDrawn(zone) {
+  if (countOf(zone)) return true;
+  return zone.mark ? !/^\d+$/.test(zone.mark.label) : zone.in_use && !zone.is_aside;
+}
+
+const isLargeGrid = (zone) => zone.shape === "grid" && zone.tiles.length > 12;
+
+/** Others' hands that the viewer can read need more room than the table's sides have. */
+const isOpenHand = (zone, seat) => zone.sight === "others" && zone.player !== seat;
+
 export function drawFelt(page, actions) {
   const { scene } = page;
   const isNarrow = narrowScreen.matches;
-  const shared = scene.zones.filter((zone) => zone.player === null && (countOf(zone) || (zone.in_use && !zone.is_aside)));
-  const hasGrids = shared.some((zone) => zone.shape === "grid" && zone.columns > 4);
+  const shared = scene.zones.filter((zone) => zone.player === null && isDrawn(zone));
+  const hasGrids = shared.some(isLargeGrid);
+  const hasOpenHands = scene.players.some((p) => p.is_dummy) || scene.zones.some((z) => isOpenHand(z, scene.seat));
 
   const first = (scene.seat ?? 1) - 1;
   const [near, ...others] = [...scene.players.slice(first), ...scene.players.slice(0, first)];
   const seats = others.map((player) => drawSeat(player, page, actions));
-  const perSide = isNarrow || hasGrids || seats.length < 2 ? 0 : seats.length > 5 ? 2 : 1;
-  const far = seats.slice(perSide, seats.length - perSide);
+  const perSide = isNarrow || hasGrids || hasOpenHands || seats.length < 2 ? 0 : seats.length > 5 ? 2 : 1;
+  const [left, right] = [seats.splice(0, perSide).reverse(), seats.splice(seats.length - perSide)];
 
-  const zones = (list, size) => list.map((zone) => drawZone(zone, page, actions, { size }));
-  const isAside = (zone) => zone.is_aside || (hasGrids && zone.shape !== "grid");
+  const isAside = (zone) => zone.is_aside || (hasGrids && !isLargeGrid(zone));
   const centre = h(
     ".centre-ground",
-    h(".central", zones(shared.filter((zone) => !isAside(zone)), "medium")),
-    h(".aside", zones(shared.filter(isAside), "small")),
+    h(".central", drawZones(shared.filter((zone) => !isAside(zone)), page, actions, "medium")),
+    h(".aside", drawZones(shared.filter(isAside), page, actions, "small")),
   );
   const scrolled = field.scrollTop;
   felt.classList.toggle("with-grids", hasGrids);
+  felt.classList.toggle("with-open-hands", hasOpenHands);
   fill(
     field,
     h(".facts.shared", scene.facts.map(drawFact)),
-    h(".far-side", { "--seats": far.length }, far),
-    h(".middle", h(".side", seats.slice(0, perSide).reverse()), centre, h(".side", seats.slice(seats.length - perSide))),
-    h(".narration", page.caption.slice(-6).map((sentence) => h("p", sentence))),
+    h(".far-side", { "--seats": seats.length }, seats),
+    h(".middle", h(".side", left), centre, h(".side", right)),
   );
+  fill(narration, page.caption.length > 0 && h("div", page.caption.slice(-8).map((sentence) => h("p", sentence))));
   fill(home, drawHome(near, page, actions, { perRow: isNarrow ? 14 : 30 }));
-  fit(isNarrow ? [0.8, 1] : [0.6, 1.4]);
+  fit(isNarrow ? [0.75, 1.15] : [0.6, Math.min(1.6, Math.max(1.15, innerHeight / 720))]);
   field.scrollTop = scrolled;
   bringChoiceIntoView();
 }
 
+/** Before the pieces get smaller than usual, the table is packed more tightly. */
 function fit([least, most]) {
   const overflows = () => field.scrollHeight > field.clientHeight + 1 || field.scrollWidth > field.clientWidth + 1;
-  scale ??= Math.min(most, Math.max(1, innerHeight / 800));
-  felt.style.setProperty("--scale", scale);
-  while (scale > least + STEP / 2 && overflows()) felt.style.setProperty("--scale", (scale -= STEP));
+  const apply = () => {
+    felt.style.setProperty("--scale", scale);
+    felt.classList.toggle("tight", scale < TIGHT_BELOW);
+  };
+  scale ??= most;
+  for (apply(); scale > least + STEP / 2 && overflows(); apply()) scale -= STEP;
 }
 
 function bringChoiceIntoView() {

@@ -20,11 +20,13 @@ const page = {
   hint: null,
   present: [],
   isHalted: false,
+  isResorted: false, // the viewer's own pieces are in their other order
   isWaiting: false, // for the answer to a move
 };
 
 const actions = {
   pick(part, action, spot) {
+    if (page.isWaiting) return;
     const move = page.composer.pick(part, action, spot);
     if (move) actions.play(move);
     else draw();
@@ -33,10 +35,14 @@ const actions = {
     if (page.isWaiting) return;
     clearToast();
     page.isWaiting = request("move", { move: move.text });
-    draw();
+    if (page.isWaiting) document.body.dataset.turn = "sent";
   },
   back() {
     page.composer?.back();
+    draw();
+  },
+  resort() {
+    page.isResorted = !page.isResorted;
     draw();
   },
   redraw: () => draw(),
@@ -54,16 +60,18 @@ const request = (type, details) => send({ type, seat: page.scene.seat, decision:
 function draw() {
   if (!page.scene) return;
   fill(byId("phase"), page.scene.outcome ? "Game over" : page.scene.phase);
-  document.body.dataset.turn = page.scene.outcome ? "over" : page.composer && !page.isWaiting ? "mine" : "theirs";
+  document.body.dataset.turn = page.scene.outcome ? "over" : !page.composer ? "theirs" : page.isWaiting ? "sent" : "mine";
+  Object.assign(byId("ask-hint"), { hidden: !page.scene.seat, disabled: !page.composer });
   keepingFocus(() => {
     drawPrompt(page, actions);
     drawFelt(page, actions);
   });
 }
 
-function show({ scene, log, caption, flights }) {
+function show({ scene, log, log_is_whole, caption, flights }) {
   page.scene = scene;
   if (caption.length || log.length) page.caption = caption;
+  if (log_is_whole) clearLog();
   addToLog(log);
   withMotion(flights, draw);
 }
@@ -81,7 +89,6 @@ function settle(message) {
 
 const handlers = {
   opening(message) {
-    clearLog();
     fitAfresh();
     page.caption = [];
     showOpening(message);
@@ -104,6 +111,7 @@ const handlers = {
     draw();
   },
   refusal({ sentence }) {
+    if (page.isWaiting) page.composer?.back();
     page.isWaiting = false;
     if (!page.hint?.move) page.hint = null;
     toast(sentence);
@@ -124,6 +132,7 @@ const send = connect({
   onChange: showConnection,
 });
 
+byId("ask-hint").addEventListener("click", actions.hint);
 listenToKeys(page, actions);
 addEventListener("resize", () => {
   fitAfresh();

@@ -28,7 +28,8 @@ export function showOpening(opening) {
 
   const { about, rules, legend } = opening;
   offer("open-rules", () => showRules(title, about, rules, legend));
-  const invitation = invitationWith(location.pathname);
+  const hasCompany = opening.scene.players.filter((player) => !player.bot && !player.is_dummy).length > 1;
+  const invitation = hasCompany && invitationWith(location.pathname);
   offer("open-links", invitation && (() => showDialog("Links to this table", linkList(invitation))));
 }
 

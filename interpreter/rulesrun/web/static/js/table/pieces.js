@@ -21,6 +21,7 @@ const CARD_PIPS = [
 ];
 const DIE_PIPS = [null, middles(0.5), [[1, 0], [0, 1]], [[1, 0], [0.5, 0.5], [0, 1]], ...CARD_PIPS.slice(4, 7)];
 const LONGEST_INDEX = 2;
+const LONGEST_UNIT = 5;
 
 /** `settings` go to the element, which is a button if they have `onclick`. */
 export function piece(tile, make, { place, isShown, ...settings } = {}) {
@@ -32,13 +33,13 @@ export function piece(tile, make, { place, isShown, ...settings } = {}) {
     ...tokens.map((token) => token.label),
   ];
   const label = name.filter(Boolean).join(", ");
-  const marks = [...tokens.filter((token) => !token.player).map(badge)];
+  const marks = tokens.filter((token) => !token.player).map(badge);
   if (isShown && !marks.length) marks.push(h("span.token", "shown"));
   return h(
     `${settings.onclick ? "button" : "span"}.piece.${make.form}.deck-${Math.min(make.deck, 2)}`,
     { role: settings.onclick ? null : "img", "aria-label": label, title: label, "data-face": face?.text, ...settings },
     face ? h("span.face", { "--ink": ink(face.colour) }, FRONTS[make.form](sorted(face))) : back(make),
-    place && h("span.place", place),
+    place && !face && h("span.place", place),
     marks.length > 0 && h("span.tokens", marks),
     tokens.filter((token) => token.player).map(nameTag),
   );
@@ -48,7 +49,8 @@ export const sign = ({ text, colour }) => h("span.sign", { "--ink": ink(colour),
 
 const back = (make) => h("span.back", { "--cloth": ink(make.colour) }, make.symbol && h("span.emblem", make.symbol));
 
-const badge = ({ text, colour }) => h("span.token", { "--ink": ink(colour) }, text);
+const badge = ({ text, colour, unit }) =>
+  h("span.token", { "--ink": ink(colour) }, unit?.length <= LONGEST_UNIT && h("span.unit", `${unit} `), text);
 
 const nameTag = ({ text, player }) => h("span.name-tag", { "--player": playerColour(player) }, text);
 
@@ -90,6 +92,7 @@ function cardCentre(signs, indexes, words) {
     isLettered && h("span.portrait", inked("b", indexes[0]), inked("i", signs[0])),
     h(
       "span.centre",
+      { is: { plain: !signs.length } },
       h("span.pictures", { is: { many: pictures.length > 1 } }, pictures.map((mark) => inked("i", mark))),
       captions.length > 0 && h("span.caption", captions.join(" ")),
     ),

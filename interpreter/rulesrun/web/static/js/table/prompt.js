@@ -1,6 +1,7 @@
 // The bar under the table: whose turn it is, and a button for whatever cannot be clicked on the table.
 
 import { byId, capitalised, fill, h } from "../dom.js";
+import { isPiece } from "./composer.js";
 import { logbookTable } from "./panels.js";
 import { sign } from "./pieces.js";
 
@@ -26,7 +27,7 @@ export function drawPrompt(page, actions) {
         : [scene.seat ? null : "You are watching."];
   fill(
     byId("prompt"),
-    h(".asking", h("strong", headline(page)), h("span", detail), page.hint && h("span.hint", page.hint.sentence)),
+    h(".asking", h("strong", headline(page)), h("span.detail", detail), page.hint && h("span.hint", page.hint.sentence)),
     h(".controls", controls),
   );
 }
@@ -45,11 +46,10 @@ function choosing(page, actions) {
   const { picks, skip } = composer;
   const open = composer.actions.filter((action) => composer.open.some(({ move }) => move.action === action));
   const asked = open.filter((action) => action !== skip?.action);
-  const withParts = asked.filter((action) => action.asks_for.length);
-  const described = withParts.length ? withParts : asked;
+  const described = asked.length > 2 ? asked.filter((action) => action.asks_for.length) : asked;
   const detail = picks.length
     ? `${open.length === 1 ? `${capitalised(open[0].label)}: ` : ""}${picks.map(({ part }) => part.label).join(", ")}`
-    : described.slice(0, 2).map(description).join(" · ");
+    : described.map(description).join(" · ");
   const barred = composer.actions.filter((action) => !picks.length && !open.includes(action) && !action.asks_for.length);
   return [
     detail,
@@ -58,7 +58,6 @@ function choosing(page, actions) {
       barred.map((action) => button("barred", capitalised(action.label), () => actions.why(action.name))),
       skip && !picks.length && button(asked.length ? "" : "primary", capitalised(skip.action.label), () => actions.play(skip), "S"),
       picks.length > 0 && button("", "Back", actions.back, "Escape"),
-      button("quiet", "Hint", actions.hint, "H"),
     ],
   ];
 }
@@ -73,15 +72,16 @@ function actionControls(action, { composer }, actions, isOneOfSeveral) {
     made.title = action.description;
     return made;
   }
-  const parts = composer.nextParts(action).filter((part) => !part.spots.length);
+  const parts = composer.nextParts(action).filter((part) => !(isPiece(part) && part.spots.length));
   if (!parts.length) return null;
   const asksFor = action.asks_for[composer.picks.length].replaceAll("_", " ");
-  const label = [(isOneOfSeveral || asksFor.length > 2) && action.label, action.asks_for.length > 1 && asksFor.length > 2 && asksFor];
+  const isAWord = asksFor.length > 2 && composer.picks.length > 0;
+  const label = isOneOfSeveral || !composer.picks.length ? action.label : isAWord ? asksFor : "";
   const pick = (part) => actions.pick(part, action);
   return h(
     ".values",
     { role: "group", "aria-label": description(action) },
-    h("span.values-label", capitalised(label.filter(Boolean).join(": "))),
+    h("span.values-label", capitalised(label)),
     parts.length > MOST_BUTTONS ? menu(action, parts, pick) : parts.map((part) => valueButton(action, part, pick)),
   );
 }

@@ -12,23 +12,26 @@ function zonesOf(player, scene) {
 }
 
 export function drawSeat(player, page, actions) {
-  const zones = zonesOf(player, page.scene).map((zone) => {
-    const isPlayed = page.composer?.actor === player.number && zone.in_use;
-    return drawZone(zone, page, actions, { size: isPlayed ? "medium" : "small", isHand: isHand(zone) });
-  });
+  const zones = zonesOf(player, page.scene).map((zone) =>
+    drawZone(zone, page, actions, { size: "small", isHand: isHand(zone) }),
+  );
   return seat(player, page, [nameplate(player, page, actions), h(".holdings", zones)]);
 }
 
-/** The viewer's own place. What only they see, or else what they play from, lies large at the edge. */
+/** The viewer's own place. The first of their zones that matters lies large at the edge of the table. */
 export function drawHome(player, page, actions, { perRow }) {
   const zones = zonesOf(player, page.scene);
-  const held = zones.filter((zone) => isHand(zone) || (zone.in_use && zones.length === 1 && zone.shape !== "set"));
-  const large = held.slice(0, 1);
-  const others = zones.filter((zone) => !large.includes(zone));
+  const main = page.scene.zones.find((zone) => zone.player === player.number && !zone.is_aside);
+  const draw = (zone) => {
+    const isFanned = isHand(zone) || (zone === main && zone.shape === "set");
+    const isMedium = zone.shape === "grid" || (isHand(zone) && zone !== main);
+    return drawZone(zone, page, actions, { size: isMedium ? "medium" : zone === main ? "large" : "small", isHand: isFanned, perRow });
+  };
+  const isNear = (zone) => zone === main || isHand(zone);
   return seat(player, page, [
     nameplate(player, page, actions),
-    h(".in-hand", large.map((zone) => drawZone(zone, page, actions, { size: "large", isHand: isHand(zone), perRow }))),
-    h(".holdings", others.map((zone) => drawZone(zone, page, actions, { size: zone.shape === "grid" ? "medium" : "small" }))),
+    h(".in-hand", zones.filter(isNear).map(draw)),
+    h(".holdings", zones.filter((zone) => !isNear(zone)).map(draw)),
   ]);
 }
 
@@ -50,12 +53,13 @@ function nameplate(player, page, actions) {
     scene.score_label && h("span.score", { title: capitalised(scene.score_label) }, player.score),
   );
   const remark = player.remark && h("span.remark", capitalised(player.remark));
-  return h(".identity", plate, h(".facts", remark, player.facts.map(drawFact)));
+  return h(".identity", h(".speaker", plate, remark), h(".facts", player.facts.map(drawFact)));
 }
 
 function standing({ number, bot, is_dummy, team }, { scene, present }) {
   const isAway = !bot && !is_dummy && present.length > 0 && !present.includes(number);
   const role = number === scene.seat ? "you" : is_dummy ? "dummy" : bot ? "bot" : isAway && "away";
   const state = scene.outcome?.winners.includes(number) ? "★ wins" : scene.to_move.includes(number) && "▸ to move";
-  return [state || role, state && isAway && "away", team && `team ${team}`].filter(Boolean).join(" · ");
+  const parts = [state || role, state && isAway && "away", team && `team ${team}`].filter(Boolean);
+  return parts.map((part, index) => h("span", { is: { team: team && index === parts.length - 1 } }, part));
 }

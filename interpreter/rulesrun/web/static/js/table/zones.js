@@ -5,37 +5,52 @@ import { capitalised, h } from "../dom.js";
 import { toast } from "./notices.js";
 import { piece, sign } from "./pieces.js";
 
-const LONGEST_SPREAD = 14; // in the middle of the table or at another's seat; more become a pile
+const LONGEST_SPREAD = 24; // a larger set becomes a pile, unless someone holds it
 const MOST_BACKS = 20;
 
 export const countOf = (zone) => zone.tiles.filter(Boolean).length;
 
 const spotOf = (zone, index) => `${zone.id}:${index}`;
-const isBlank = (tile) => !tile.face && !tile.tokens.length;
+const isBlank = (tile) => !tile?.face && !tile?.tokens.length;
 
 /** `size` is large, medium or small. `perRow` breaks a long spread into several. */
 export function drawZone(zone, page, actions, { size, isHand = false, perRow = Infinity }) {
+  const { composer } = page;
   const at = (index) => pieceAt(zone, index, page, actions);
-  const isOffered = (index) => page.composer?.partAt(spotOf(zone, index)) || page.composer?.isPicked(spotOf(zone, index));
-  const layout = layoutOf(zone, isOffered, isHand && size === "large");
-  const pieces = { grid, pile, spread }[layout](zone, at, perRow, isOffered);
-  const is = { hand: isHand, offered: zone.tiles.some((_, index) => isOffered(index)) };
+  const isOffered = (index) => composer?.partAt(spotOf(zone, index)) || composer?.isPicked(spotOf(zone, index));
+  const layout = layoutOf(zone, isOffered, size);
+  const canSort = size === "large" && zone.shape === "set" && zone.tiles.every((tile) => tile.face);
+  const usual = zone.tiles.map((_, index) => index).filter((i) => i < MOST_BACKS || !isBlank(zone.tiles[i]) || isOffered(i));
+  const other = canSort ? usual.toSorted((a, b) => zone.tiles[a].face.other_order - zone.tiles[b].face.other_order) : usual;
+  const pieces = { grid, pile, spread }[layout](zone, at, page.isResorted ? other : usual, perRow);
+  const sort = { onclick: actions.resort, "data-key": "sort", "aria-label": "Sort the other way", title: "Sort the other way" };
+  const is = { hand: isHand, numbered: zone.is_numbered, offered: zone.tiles.some((_, index) => isOffered(index)) };
   return h(
     `.zone.${size}.as-${layout}.of-${zone.make.form}`,
     { "data-zone": zone.id, role: "group", "aria-label": zone.label, is },
     pieces,
     caption(zone, layout),
+    `${usual}` !== `${other}` && h("button.sort", sort, "⇄"),
   );
 }
 
-function layoutOf(zone, isOffered, isOwnHand) {
+/** Zones of one name, such as a pile for each colour, lie together under that name. */
+export function drawZones(zones, page, actions, size) {
+  const names = [...new Set(zones.map((zone) => (zone.mark ? zone.name : zone.id)))];
+  return names.map((name) => {
+    const family = zones.filter((zone) => (zone.mark ? zone.name : zone.id) === name);
+    const drawn = family.map((zone) => drawZone(zone, page, actions, { size }));
+    return family[0].mark ? h(".family", { is: { crowded: family.length > 2 } }, drawn) : drawn;
+  });
+}
+
+function layoutOf(zone, isOffered, size) {
   if (zone.shape === "grid") return "grid";
   if (zone.tiles.some((_, index) => isOffered(index) && (index > 0 || zone.shape !== "stack"))) return "spread";
   if (zone.shape === "stack") return "pile";
-  const isShared = zone.player === null;
-  const isBag = isShared && zone.shape === "set" && zone.tiles.every(isBlank) && zone.tiles.length > 5;
-  const isLong = zone.tiles.length > LONGEST_SPREAD && (isShared || zone.sight === "public") && !isOwnHand;
-  return isBag || (isLong && zone.shape === "set") ? "pile" : "spread";
+  const isHeld = zone.player !== null && (zone.sight !== "public" || size === "large");
+  const isHeap = zone.tiles.length > LONGEST_SPREAD || zone.tiles.every(isBlank);
+  return zone.shape === "set" && isHeap && !isHeld ? "pile" : "spread";
 }
 
 function grid(zone, at) {
@@ -48,38 +63,36 @@ function pile(zone, at) {
   return h(".pieces", { "--depth": depth }, zone.tiles.length ? at(0) : outline(zone));
 }
 
-function spread(zone, at, perRow, isOffered) {
-  if (!zone.tiles.length) return h(".pieces", outline(zone));
-  const indexes = zone.tiles
-    .map((_, index) => index)
-    .filter((index) => index < MOST_BACKS || !isBlank(zone.tiles[index]) || isOffered(index));
+function spread(zone, at, indexes, perRow) {
+  if (!indexes.length) return h(".pieces", outline(zone));
   const length = Math.ceil(indexes.length / Math.max(Math.ceil(indexes.length / perRow), 1));
-  const rows = [];
-  while (indexes.length) rows.push(indexes.splice(0, length));
+  const rows = Array.from({ length: Math.ceil(indexes.length / length) }, (_, n) => indexes.slice(n * length, (n + 1) * length));
   return rows.map((row) =>
     h(
       ".pieces",
       { is: { tagged: zone.tiles.some((tile) => tile.tokens.some((token) => token.player)) } },
       row.map((index, position) => {
         const bend = (position - (row.length - 1) / 2) / Math.max(row.length / 2, 4);
-        const { tokens } = zone.tiles[index];
+        const tokens = zone.tiles[index].tokens.filter((token) => !token.player);
         return h(".slot", { "--bend": bend, is: { blank: isBlank(zone.tiles[index]), marked: tokens.length } }, at(index));
       }),
     ),
   );
 }
 
-const outline = (zone) => h(`span.piece.${zone.make.form}.outline`);
+const outline = ({ make, mark }) => h(`span.piece.${make.form}.outline`, mark?.is_sign && sign(mark));
 
 function caption(zone, layout) {
   const count = countOf(zone);
+  const { mark } = zone;
+  const name = !mark ? zone.label : /^\d+$/.test(mark.label) ? `${zone.label} ${mark.label}` : mark.label;
+  const isHardToCount = layout === "pile" || (layout === "spread" && (count > 5 || zone.tiles.some(isBlank)));
   const words = [
     zone.symbol && sign({ text: zone.symbol, colour: zone.colour }),
-    h("span.zone-name", capitalised(zone.label)),
-    zone.mark && [zone.mark.is_sign && sign(zone.mark), h("span", zone.mark.label)],
-    (layout === "pile" ? count > 0 : count > 5 && layout !== "grid") && h("b.count", count),
+    h("span.zone-name", capitalised(name)),
+    isHardToCount && count > 1 && h("b.count", count),
   ];
-  if (!canInspect(zone) || (layout === "spread" && count <= 5)) return h(".zone-label", words);
+  if (!canInspect(zone) || (layout === "spread" && count <= 3)) return h(".zone-label", words);
   const settings = { onclick: () => inspect(zone), "data-key": `zone ${zone.id}`, title: "See all of it" };
   return h("button.zone-label", settings, words);
 }
@@ -96,15 +109,18 @@ function pieceAt(zone, index, page, actions) {
   const tile = zone.tiles[index];
   const spot = spotOf(zone, index);
   const part = !page.isHalted && composer?.partAt(spot);
+  const move = !page.isHalted && composer?.moveAt(spot);
   const isPicked = composer?.isPicked(spot);
   const attempt = !part && !isPicked && composer?.attempt(zone, tile.face, index);
   const isHinted = composer?.moves.find((move) => move.text === hint?.move)?.parts.some((p) => p.spots.includes(spot));
 
   function onclick() {
+    if (page.isWaiting) return;
     if (isPicked) {
       composer.back(spot);
       actions.redraw();
     } else if (part) actions.pick(part, null, spot);
+    else if (move) actions.play(move);
     else if (attempt) actions.why(attempt);
     else if (zone.shape === "stack" && canInspect(zone)) inspect(zone);
     else if (composer) toast("That piece is not one of your choices now.");
@@ -117,9 +133,9 @@ function pieceAt(zone, index, page, actions) {
     isShown: tile.face_up && zone.sight === "owner" && zone.player === scene.seat,
     "data-spot": spot,
     "data-key": spot,
-    tabindex: part || isPicked ? 0 : -1,
+    tabindex: part || move || isPicked ? 0 : -1,
     "aria-pressed": isPicked && "true",
-    "aria-description": part && "can be chosen",
-    is: { legal: part, picked: isPicked, barred: attempt, hinted: isHinted },
+    "aria-description": move ? move.action.description : part && "can be chosen",
+    is: { legal: part || move, picked: isPicked, barred: attempt, hinted: isHinted },
   });
 }

@@ -1,0 +1,210 @@
+"""Real pages in headless Chromium, played as a person would: by clicks, taps and keys."""
+
+from __future__ import annotations
+
+import random
+import re
+
+import pytest
+from playwright.sync_api import expect
+from tests.web.support import POCKET
+
+from rulesrun_dsl import shipped
+
+PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
+# A point at which nothing lies over an element, as a card's neighbour in a fan does.
+FREE_POINT = """(element) => {
+    element.scrollIntoView({block: "nearest"});
+    const {left, top, width, height} = element.getBoundingClientRect(), y = height / 3;
+    const free = [...Array(Math.floor(width)).keys()].filter(
+        (x) => element.contains(document.elementFromPoint(left + x, top + y)));
+    return free.length > 9 ? [left + free[free.length >> 1], top + y] : null;
+}"""
+CHOICES = "#felt .legal, #prompt button:not(.barred, [data-key=Back])"
+
+
+def turn(page):
+    return page.locator("body").get_attribute("data-turn")
+
+
+def free_point(element):
+    for _ in range(5):  # the table may be redrawn meanwhile
+        if point := element.evaluate(FREE_POINT):
+            return point
+    pytest.fail(f"{element} is too covered to be clicked")
+
+
+def click_piece(piece):
+    piece.page.mouse.click(*free_point(piece))
+
+
+def test_two_people_and_two_bots_fly_a_crew_mission(serve, open_page):
+    served = serve("crew", seed=2)
+    ann = open_page(served.address)
+    ann.get_by_label("Name in seat 1").fill("Ann")
+    ann.get_by_label("Name in seat 3").fill("Cleo")
+    for seat, who in [(2, "random"), (3, "human"), (4, "random")]:
+        ann.get_by_label(f"Who plays seat {seat}").select_option(who)
+    ann.get_by_label("Which mission to fly").select_option("3")
+    ann.get_by_label("Campaign").check()
+    ann.get_by_role("button", name="Start the game").click()
+    cleo = open_page(ann.get_by_label("Link for Cleo").input_value(), **PHONE)
+    ann.get_by_role("link", name="Sit down: Ann").click()
+
+    expect(ann.locator("#briefing")).to_contain_text("Mission 3")
+    expect(ann.locator('[data-zone="hand/1"] .face')).to_have_count(10)
+    expect(cleo.locator('[data-zone="hand/1"] .back')).to_have_count(10)
+    cleo.reload()
+    expect(cleo.locator('[data-zone="hand/3"] .face')).to_have_count(10)
+    cleo.keyboard.press("Escape")  # a phone opens with the briefing
+
+    room = served.hall.bookings[0].room
+    pages, clicked, was_refused = {1: ann, 3: cleo}, [], False
+    while not (state := room.table.state).outcome:
+        page = next((pages[seat] for seat in state.to_move if seat in pages), None)
+        if page is None or turn(page) != "mine":
+            ann.wait_for_timeout(10)
+            continue
+        if page.get_by_role("button", name="Skip").count():
+            page.get_by_role("button", name="Skip").click()
+            continue
+        if page.locator(".piece.barred").count() and "Play a card" in page.locator("#prompt").inner_text():
+            click_piece(page.locator(".piece.barred").first)
+            expect(page.locator("#toast")).to_have_text("Follow the suit that was led")
+            was_refused = True
+        clicked.append(page.locator(".piece.legal").first.get_attribute("data-face"))
+        click_piece(page.locator(".piece.legal").first)
+
+    assert was_refused and len(clicked) >= 4
+    assert clicked == [move.parts[0].text for move in state.moves if move.seat in pages and move.parts]
+    for page in pages.values():
+        expect(page.locator("#prompt")).to_contain_text(
+            "Everyone wins" if state.outcome.winners else "Everyone loses"
+        )
+    ann.locator("#open-logbook").click()
+    expect(ann.get_by_role("dialog").get_by_role("cell").first).to_have_text("3")
+    cleo.get_by_role("button", name="Next game").click()
+    expect(ann.locator('[data-zone="hand/1"] .face')).to_have_count(10)
+
+
+def test_a_stargaze_turn_with_a_pair_kept_and_a_wrong_flip(serve, open_page):
+    served = serve("stargaze")
+    table = served.book("human human", options={"first": "1"})
+    page = open_page(served.address + table["seats"][0]["link"], reduced_motion="no-preference")
+    state = served.state(table)
+    clusters, markers, sought = (
+        state.zone("clusters"),
+        state.zone("markers"),
+        state.zone("stars")[0]["resource"],
+    )
+    misses = [index for index, marker in enumerate(markers) if sought not in marker["resources"]][:2]
+
+    def flip(zone, index):
+        page.locator(f'[data-spot="{zone}:{index}"].legal').click()
+        return page.locator(f'[data-spot="{zone}:{index}"]')
+
+    expect(flip("clusters", 0)).to_have_attribute("data-face", clusters[0].text)
+    page.get_by_role("button", name="Keep").click()
+    expect(page.locator("#toast")).to_have_text("You need at least a pair to keep")
+    expect(flip("clusters", clusters.index(clusters[0], 1))).to_have_attribute("data-face", clusters[0].text)
+    page.get_by_role("button", name="Keep").click()
+    expect(page.locator("#home .score")).to_have_text("1")
+    expect(page.locator(".facts.shared")).to_contain_text(sought)
+
+    # The page notes for itself when both faces are up, as this process might be too busy to look in time.
+    page.evaluate("""() => new MutationObserver(() => {
+        const faces = document.querySelectorAll('[data-zone=markers] [data-face]');
+        if (faces.length === 2) window.bothSeen = [...faces].map((tile) => tile.dataset.face);
+    }).observe(document.body, {childList: true, subtree: true})""")
+    for index in misses:
+        flip("markers", index)
+    expect(page.locator("#prompt")).to_contain_text("Waiting for Player 2")
+    assert page.evaluate("bothSeen") == [markers[index].text for index in misses]
+
+    for _ in ("as it stands", "after a reload"):
+        expect(page.locator("#log")).to_contain_text(f"flip marker {misses[1] + 1}")
+        expect(page.locator('[data-zone="markers"] .back')).to_have_count(42)
+        resources = {resource for index in misses for resource in markers[index]["resources"]}
+        assert [name for name in resources if re.search(rf"\b{name}\b", page.content())] == []
+        page.reload()
+
+
+def test_a_move_of_several_parts_is_put_together_by_keyboard(serve, open_page, pocket):
+    trade = """\
+action trade(a in your hand, b in your hand where b > a, p in others, n in 1..3) "Trade two cards":
+  move [a, b] to pocket of p
+  add n to your score
+"""
+    pocket.write_text(POCKET.replace("ask everyone at once: hide", "each player: ask you: trade") + trade)
+    served = serve(pocket)
+    table = served.book("human human:Ben")
+    page = open_page(served.address + table["seats"][0]["link"])
+    first, _, third = (card.text for card in served.state(table).zone("hand", 1))
+    expect(page.locator(".piece.legal")).to_have_count(3)
+
+    def press(*keys):
+        for key in keys:
+            page.keyboard.press(key)
+
+    press("ArrowRight", "ArrowRight", "Enter")
+    expect(page.locator(".picked")).to_have_count(1)
+    press("Escape", "ArrowRight", "Enter", "ArrowLeft", "ArrowLeft", "Space")  # the later card first
+    expect(page.locator("#prompt")).to_contain_text(f"Trade: {third}, {first}")
+    page.locator("#prompt").get_by_role("button", name="Ben").press("Enter")
+    page.locator("#prompt").get_by_role("button", name="2").press("Enter")
+    expect(page.locator("#prompt")).to_contain_text("Waiting for Ben")
+    assert served.state(table).moves[0].text == f"trade {first} {third} 2 2"
+
+
+def test_text_stays_text_and_the_page_outlives_rule_changes_and_its_server(serve, open_page, pocket):
+    markup = "<img src=x><b>"
+    rules = (
+        POCKET.replace("Pocket", markup).replace("Put a card", markup) + f'look hand, ant: label "{markup}"\n'
+    )
+    pocket.write_text(rules)
+    served = serve(pocket, watch=True)
+    page = open_page(served.address)
+    expect(page.get_by_role("heading", name=markup)).to_be_visible()
+    page.get_by_label("Name in seat 2").fill(markup)
+    page.get_by_label("Who plays seat 2").select_option("random")
+    page.get_by_role("button", name="Start the game").click()
+    for place in ("#title", "#prompt", '[data-player="2"] .who', '[data-zone="hand/2"]'):
+        expect(page.locator(place)).to_contain_text(markup)
+
+    page.get_by_role("button", name="Hint").click()
+    expect(page.locator(".piece.hinted")).to_have_count(1)
+    click_piece(page.locator(".piece.hinted"))
+    expect(page.locator("#prompt")).to_contain_text("Play a card")
+
+    pocket.write_text(rules + f"{markup}\n")
+    expect(page.locator(".notice pre")).to_contain_text(markup)
+    assert page.locator("img[src=x]").count() == 0
+    pocket.write_text(rules.replace("Play a card", "Lay one down"))
+    expect(page.locator("#prompt")).to_contain_text("Lay one down")
+
+    served.stop()
+    expect(page.locator(".notice")).to_contain_text("Reconnecting")
+    serve(pocket, port=served.port)
+    expect(page.locator(".notice")).to_have_count(0)
+    click_piece(page.locator(".piece.legal").first)
+    expect(page.locator('[data-zone="pile"] .face')).to_have_count(2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", shipped.games())
+def test_any_shipped_game_can_be_played_on_a_phone_by_tapping_at_random(serve, open_page, name):
+    served = serve(name)
+    players = served.hall.offers[name].rules().usual_players
+    table = served.book("human" + " random" * (players - 1))
+    page, chance = open_page(served.address + table["seats"][0]["link"], **PHONE), random.Random(1)
+    for _ in range(14):
+        page.locator("body:is([data-turn=mine], [data-turn=over])").wait_for()
+        if page.locator("dialog[open]").count():
+            page.get_by_role("button", name="Close").tap()
+        if turn(page) == "over":
+            break
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        page.touchscreen.tap(*free_point(chance.choice(page.locator(CHOICES).all())))
+        assert page.locator("#toast").inner_text() == ""
+    assert any(move.seat == 1 for move in served.state(table).moves)
+    assert served.reports == []
