@@ -24,7 +24,7 @@ _MOST_GAMES = 10**12
 _MOST_JOBS = 1024
 _MOST_MOVES = 10_000_000  # keeps the kernel's sums of squares within 64 bits
 _MOST_SWEPT = 1000
-_STDOUT = "-"
+STDOUT = "-"
 
 Sweep = tuple[str, list[str]]
 
@@ -50,7 +50,7 @@ def _sweep(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...
     return name, list(dict.fromkeys(values))
 
 
-def _count(least: int, most: int) -> Callable[[str | int], int]:
+def whole_number(least: int, most: int) -> Callable[[str | int], int]:
     """Unlike `click.IntRange`, this keeps its bounds out of the help."""
 
     def convert(text: str | int) -> int:
@@ -66,7 +66,7 @@ def _count(least: int, most: int) -> Callable[[str | int], int]:
 @shared.game
 @click.option(
     "--games",
-    type=_count(1, _MOST_GAMES),
+    type=whole_number(1, _MOST_GAMES),
     default=1000,
     metavar="N",
     show_default=True,
@@ -85,14 +85,14 @@ def _count(least: int, most: int) -> Callable[[str | int], int]:
 @shared.seed(1)
 @click.option(
     "--skill",
-    type=_count(0, _MOST_GAMES),
+    type=whole_number(0, _MOST_GAMES),
     metavar="N",
     help="Compare smart with random play on N deals.  "
     "[default: up to 200 with smart seats or --html, but 0 in a sweep]",
 )
 @click.option(
     "--move-limit",
-    type=_count(1, _MOST_MOVES),
+    type=whole_number(1, _MOST_MOVES),
     default=100_000,
     metavar="N",
     show_default=True,
@@ -102,13 +102,13 @@ def _count(least: int, most: int) -> Callable[[str | int], int]:
 @click.option(
     "--csv",
     is_flag=False,
-    flag_value=_STDOUT,
+    flag_value=STDOUT,
     metavar="[FILE]",
     help="Print a row for each run, or write it to FILE.",
 )
 @click.option("--html", metavar="FILE", help="Write a report with charts, as one file.")
 @click.option(
-    "--jobs", type=_count(1, _MOST_JOBS), metavar="N", help="How many cores to use.  [default: all]"
+    "--jobs", type=whole_number(1, _MOST_JOBS), metavar="N", help="How many cores to use.  [default: all]"
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
 @shared.engine
@@ -139,12 +139,12 @@ def command(
     from rulesrun.playtest.simulation.study import Study
     from rulesrun.playtest.simulation.workers import WorkerError
 
-    if [as_json, csv == _STDOUT, html == _STDOUT].count(True) > 1:
+    if [as_json, csv == STDOUT, html == STDOUT].count(True) > 1:
         raise click.UsageError("Only one of --json, --csv and --html can be printed. Give the others a file.")
     if seed + max(games, skill or 0) - 1 > shared.LARGEST_SEED:
         raise click.UsageError("The last game's seed would be too large. Give a smaller --seed.")
     for path in (csv, html):
-        _check_output(path)
+        check_output(path)
     template = Job(Rules.read(file), seats or ("random",), tuple(options.items()), engine, move_limit)
     swept, planned = _plan(template, players, sweep)
     if skill is None and (sweep or template.is_random and not (html and choose_engine(engine) == "native")):
@@ -197,9 +197,9 @@ def _plan(template: Job, players: int | None, sweep: Sweep | None) -> tuple[str 
     return name, [job(count, (name, value)) for value in values]
 
 
-def _check_output(name: str | None) -> None:
+def check_output(name: str | None) -> None:
     """Before the games are played, so that a slip costs no waiting."""
-    if name is None or name == _STDOUT:
+    if name is None or name == STDOUT:
         return
     path = Path(name)
     folder = next(parent for parent in path.absolute().parents if parent.exists()) if path.name else path
@@ -253,7 +253,7 @@ def _write(study: Study, as_json: bool, csv: str | None, html: str | None) -> No
 
     if as_json:
         click.echo(export.to_json(study), nl=False)
-    elif _STDOUT not in (csv, html):
+    elif STDOUT not in (csv, html):
         from rich.console import Console
 
         from rulesrun.playtest.document import print_document
@@ -263,17 +263,17 @@ def _write(study: Study, as_json: bool, csv: str | None, html: str | None) -> No
             print_document(report(study), console)
         click.echo(printed.get(), nl=False)
     if csv is not None:
-        _deliver(csv, export.to_csv(study))
+        deliver(csv, export.to_csv(study))
     if html is not None:
         from rulesrun.playtest.page import write_page
 
-        _deliver(html, write_page(report(study)))
+        deliver(html, write_page(report(study)))
 
 
-def _deliver(path: str, text: str) -> None:
+def deliver(path: str, text: str) -> None:
     from rulesrun.runtime.files import write_atomically
 
-    if path == _STDOUT:
+    if path == STDOUT:
         click.echo(text, nl=False)
     else:
         write_atomically(path, text)

@@ -8,26 +8,20 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from rulesrun.cli import failures, progress
+from rulesrun.cli import failures
 from rulesrun.cli import options as shared
+from rulesrun.cli.printing import progress, say
 from rulesrun_dsl.diagnostics import Diagnostic, RulesError, Span
 from rulesrun_dsl.rendering import harmless
 
 if TYPE_CHECKING:
-    from rulesrun.playtest.snapshots.suite import Snapshot
+    from rulesrun.playtest.snapshots.suite import Snapshot, Suite
     from rulesrun_dsl.model import Rulebook
 
-_STYLES: dict[str, dict[str, Any]] = {
-    "title": {"bold": True},
-    "note": {"dim": True},
-    "was": {"fg": "red"},
-    "now": {"fg": "green"},
-    "command": {"fg": "cyan"},
-}
 _MOST_LISTED = 8
 
 
@@ -52,7 +46,7 @@ def command(paths: tuple[str, ...], update: bool, prune: bool, coverage: bool) -
         for path in games:
             run.test(path)
     finally:
-        progress.show()
+        progress()
     run.orphans(orphans)
     if not run.checked and not run.failed:
         raise failures.Failure("There was nothing to check: no examples and no playthroughs.")
@@ -83,12 +77,6 @@ def _find(paths: Sequence[str]) -> tuple[list[Path], list[Path]]:
     return list({path.resolve(): path for path in games}.values()), list(dict.fromkeys(orphans))
 
 
-def _say(text: str = "", role: str = "plain") -> None:
-    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    progress.show()
-    click.echo(click.style(harmless(text), **_STYLES.get(role, {})), color=False if plain else None)
-
-
 class _Run:
     def __init__(self, update: bool, prune: bool, coverage: bool) -> None:
         self.update, self.prune, self.coverage = update, prune, coverage
@@ -103,29 +91,29 @@ class _Run:
         if (rulebook := self._load(path)) is None:
             return
         suite = Suite(
-            path, rulebook, self.coverage, lambda doing, n, of: progress.show(f"{doing} {name}: {n}/{of}")
+            path, rulebook, self.coverage, lambda doing, n, of: progress(f"{doing} {name}: {n}/{of}")
         )
         examples = self._examples(rulebook, name, suite.reached)
-        snapshots = self._updated(path, suite.update) if self.update else suite.check()
+        snapshots = self._updated(suite) if self.update else list(suite.check())
         self.checked += len(snapshots)
         self._report([each.problem for each in snapshots if each.problem and each.status == "broken"])
         self._report(suite.faults)
         for role, line in explain(snapshots):
-            _say(line, role)
+            say(line, role)
         stale = [each for each in snapshots if each.status == "stale"]
         for reason in dict.fromkeys(each.problem for each in stale if each.problem):
             alike = [each.path for each in stale if each.problem == reason]
             advice = "If an option has a new name, change the `set` line at the top of each file."
             self._stale(alike, f"{reason.message} {advice * ('option' in reason.title)}", path)
-        _say(f"{name}: {examples}; {self._summary(snapshots)}", "title")
+        say(f"{name}: {examples}; {self._summary(snapshots)}", "title")
         if any(each.status == "differs" for each in snapshots):
             self.failed = True
-            _say(f"  If the change is meant, accept it: {command_for(path, '--update')}", "command")
+            say(f"  If the change is meant, accept it: {command_for(path, '--update')}", "command")
         elif not snapshots and not self.update:
-            _say(f"  To record some: {command_for(path, '--update')}", "command")
+            say(f"  To record some: {command_for(path, '--update')}", "command")
         if self.coverage:
             if self.update:
-                suite.check()  # now of what was written
+                list(suite.check())  # now of what was written
             _coverage(rulebook, suite.reached)
 
     def _load(self, path: Path) -> Rulebook | None:
@@ -137,13 +125,13 @@ class _Run:
         except RulesError as error:
             self._report(error.diagnostics)
         kept = "; its playthroughs are left as they are" if folder.files_in(folder.folder_of(path)) else ""
-        _say(f"{folder.shown(path)}: does not load{kept}", "title")
+        say(f"{folder.shown(path)}: does not load{kept}", "title")
         return None
 
     def _report(self, diagnostics: Sequence[Diagnostic]) -> None:
         """One fault may break many games, so it is told once."""
         distinct = {(each.title, each.span or each.message): each for each in reversed(diagnostics)}
-        progress.show()
+        progress()
         failures.report(reversed(distinct.values()), then_blank_line=True)
         self.failed |= bool(diagnostics)
 
@@ -155,26 +143,27 @@ class _Run:
         for done, result in enumerate(run_examples(rulebook, trace=self.coverage), 1):
             if result.failure:
                 failed += 1
-                progress.show()
+                progress()
                 click.echo(harmless(f'Example "{result.title}" fails:'), err=True)
                 self._report([result.failure])
-            progress.show(f"Examples of {name}: {done}/{total}")
+            progress(f"Examples of {name}: {done}/{total}")
             reached |= result.reached
         self.checked += total
         if failed:
             return f"{failed} of {counted(total, 'example')} {'fails' if failed == 1 else 'fail'}"
         return f"{counted(total, 'example')} {'passes' if total == 1 else 'pass'}" if total else "no examples"
 
-    def _updated(self, path: Path, update: Any) -> list[Snapshot]:
+    def _updated(self, suite: Suite) -> list[Snapshot]:
         import rulesrun_dsl
         from rulesrun.runtime.files import write_atomically
 
+        path = suite.rules
         if path.is_relative_to(Path(rulesrun_dsl.__file__).resolve().parent):
             raise failures.Failure(
                 f"{path.stem} is part of the installed package. To record your own games, start a variant: "
                 f"rulesrun new NAME --variant-of {path.stem}"
             )
-        snapshots: list[Snapshot] = update()
+        snapshots = suite.update()
         for snapshot in snapshots:
             if snapshot.playthrough and snapshot.status in ("updated", "new"):
                 write_atomically(snapshot.path, snapshot.playthrough.text)
@@ -214,18 +203,18 @@ class _Run:
         if self.prune:
             for path in paths:
                 path.unlink()
-                _say(f"Deleted {folder.shown(path)}")
+                say(f"Deleted {folder.shown(path)}")
                 with suppress(OSError):
                     path.parent.rmdir()
             return
         self.failed = True
-        _say(f"Stale: {reason}".rstrip(), "title")
+        say(f"Stale: {reason}".rstrip(), "title")
         for path in paths[:_MOST_LISTED]:
-            _say(f"  {folder.shown(path)}")
+            say(f"  {folder.shown(path)}")
         if len(paths) > _MOST_LISTED:
-            _say(f"  and {len(paths) - _MOST_LISTED} more")
-        _say(f"  To delete what is stale: {command_for(tested, '--prune')}", "command")
-        _say()
+            say(f"  and {len(paths) - _MOST_LISTED} more")
+        say(f"  To delete what is stale: {command_for(tested, '--prune')}", "command")
+        say()
 
 
 def _coverage(rulebook: Rulebook, reached: set[Span]) -> None:
@@ -242,10 +231,10 @@ def _coverage(rulebook: Rulebook, reached: set[Span]) -> None:
     for kind, noun in nouns.items():
         if parts := [part for part in coverage.parts if part.kind == kind]:
             shares.append(f"{noun} {sum(part.is_among(reached) for part in parts)}/{len(parts)}")
-    _say(
+    say(
         f"  Reached: {'; '.join(shares)}"
         if shares
         else "  This file has no rules, branches or rows of its own."
     )
     for part in coverage.missed(reached):
-        _say(f"  {part.span}: {part.missed}")
+        say(f"  {part.span}: {part.missed}")

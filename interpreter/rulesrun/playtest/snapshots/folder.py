@@ -1,4 +1,4 @@
-"""Where playthroughs lie: those of `NAME.rules` are the text files in `__snapshots__/NAME/` beside it.
+"""Where playthroughs lie: those of `NAME.rules` are the files in `__snapshots__/NAME/` beside it.
 
 That is the layout syrupy gives a test file, so pytest and `rulesrun test` share one copy.
 """
@@ -13,11 +13,11 @@ from pathlib import Path
 from rulesrun.playtest.snapshots.playthrough import Playthrough, TooNew, Unreadable, read_playthrough
 from rulesrun.runtime.errors import SaveError
 from rulesrun.runtime.files import FILE_BYTES
-from rulesrun_dsl.diagnostics import Diagnostic, RulesError
+from rulesrun_dsl.diagnostics import Diagnostic
 from rulesrun_dsl.rendering import harmless
 
 FOLDER = "__snapshots__"
-SUFFIX = ".txt"
+SUFFIX = ".playthrough"
 _LONGEST_NAME = 80
 
 
@@ -72,23 +72,15 @@ def orphans_under(folder: Path) -> Iterator[Path]:
 
 
 def orphans_in(folder: Path) -> Iterator[Path]:
-    """Playthroughs whose rules file is gone. What does not read as one may be another tool's."""
+    """Playthroughs whose rules file is gone."""
     for recorded in sorted((folder / FOLDER).glob("*/")):
         if not (folder / f"{recorded.name}.rules").exists():
-            yield from (path for path in files_in(recorded) if _is_playthrough(path))
+            yield from files_in(recorded)
 
 
 def shown(path: Path) -> str:
     """As short as it can be typed from here."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-
-
-def _is_playthrough(path: Path) -> bool:
-    try:
-        read(path)
-    except RulesError:
-        return False
-    return True
 
 
 def _walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -144,9 +145,6 @@ def other_moves(state: State, before: Sequence[str]) -> tuple[str, tuple[Cause, 
     """How the legal moves differ from those before, and the rules that bear on it."""
     now = [tidy(move.text) for move in state.legal_actions()]
     lost, gained = sorted(set(before) - set(now)), sorted(set(now) - set(before))
-    changes = [f"may now {in_brief(gained)}"] * bool(gained) + [f"may no longer {in_brief(lost)}"] * bool(
-        lost
-    )
     causes = [cause for move in lost for cause in refused_by(state, move)]
     actions = state.game.rulebook.actions
     for action in (actions[name] for name in dict.fromkeys(move.partition(" ")[0] for move in gained)):
@@ -157,7 +155,18 @@ def other_moves(state: State, before: Sequence[str]) -> tuple[str, tuple[Cause, 
         ]
         if action.name != "skip":
             causes.append(Cause(action.span, first_line(action.span)))
-    return f"{who_decides(state)} {', and '.join(changes)}", tuple(dict.fromkeys(causes))[:_MOST_CAUSES]
+    return f"{who_decides(state)} {moves_in_words(set(before), set(now))}", tuple(dict.fromkeys(causes))[
+        :_MOST_CAUSES
+    ]
+
+
+def moves_in_words(before: set[str], now: set[str]) -> str:
+    changes = (("may now", now - before), ("may no longer", before - now))
+    return ", and ".join(
+        f"{words} {textwrap.shorten(in_brief(moves), 80, placeholder=' ...')}"
+        for words, moves in changes
+        if moves
+    )
 
 
 def refused_by(state: State, move: str) -> tuple[Cause, ...]:

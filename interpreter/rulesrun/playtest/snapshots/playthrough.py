@@ -63,9 +63,13 @@ class Playthrough:
     turns: tuple[Turn, ...]
 
     @property
-    def is_finished(self) -> bool:
+    def result(self) -> str:
         last = self.turns[-1].facts if self.turns else self.opening
-        return bool(last) and last[-1].startswith("result: ")
+        return last[-1] if last and last[-1].startswith("result: ") else UNFINISHED
+
+    @property
+    def is_finished(self) -> bool:
+        return self.result != UNFINISHED
 
     @property
     def title(self) -> str:

@@ -45,6 +45,10 @@ _SETUPS_FOR_A_GOAL = 3
 _CANDIDATES = 24  # in each set-up; every third is steered
 _CANDIDATE_MOVES = 2_500
 
+# Some endings and wins cannot happen at all, and looking for them takes long. So with games on record, only
+# these goals, or a recorded ending that is gone, make a set-up worth another look.
+_PLAIN = ("reach", "players", "defaults", "option")
+
 Goal = tuple[Hashable, ...]
 
 
@@ -86,6 +90,7 @@ class Recording:
         self.met: set[Goal] = set()
         self.faults: dict[tuple[str, Span | None], Diagnostic] = {}
         self.is_variant = book.draft.heading.kind == "variant"
+        self._upset: set[Setup] = set()  # where a game on record has come to another end
         self._own = own_sources(book)
         self._routines = {
             each.span for kind in (book.phases, book.steps, book.actions) for each in kind.values()
@@ -96,7 +101,7 @@ class Recording:
             for table in book.tables.values()
             for _, cells in coverage.written_cells(table)
             for cell in cells.values()
-            if is_formula(cell) and cell.span.source in self._own
+            if is_formula(cell) and cell.type != model.TEXT and cell.span.source in self._own
         }
 
     def again(self, recorded: Playthrough) -> Playthrough:
@@ -104,7 +109,10 @@ class Recording:
         limit = max(LONGEST, len(recorded.turns)) if recorded.is_finished else len(recorded.turns)
         candidate = self._play(recorded.setup, recorded.seed, Following(recorded), limit)
         self.met.update(candidate.goals)
-        return written_down(recorded.setup, recorded.seed, candidate.states)
+        replayed = written_down(recorded.setup, recorded.seed, candidate.states)
+        if replayed.result != recorded.result:
+            self._upset.add(recorded.setup)
+        return replayed
 
     def more(self, on_progress: Callable[[int, int], None]) -> list[Playthrough]:
         """New games for the goals that are not met yet."""
@@ -120,6 +128,12 @@ class Recording:
                 continue
             offers.update(possible)
             sought = {goal for goal in possible if offers[goal] <= _SETUPS_FOR_A_GOAL}
+            if (
+                self.met
+                and setup not in self._upset
+                and not any(goal[0] in _PLAIN for goal in sought - found)
+            ):
+                continue
             candidates = self._candidates(setup)
             while sought - found and (candidate := next(candidates, None)):
                 pool.append(candidate)

@@ -52,8 +52,8 @@ class Suite:
     reached: set[Span] = field(factory=set)
     faults: list[Diagnostic] = field(factory=list)
 
-    def check(self) -> list[Snapshot]:
-        return list(self._checked(Games(self.rulebook), self.trace))
+    def check(self) -> Iterator[Snapshot]:
+        return self._checked(Games(self.rulebook), self.trace)
 
     def update(self) -> list[Snapshot]:
         """Keeps each game on record, with as many of its moves as still hold, and adds what is missing."""
@@ -114,8 +114,7 @@ def explain(snapshots: Sequence[Snapshot]) -> Iterator[tuple[str, str]]:
     groups = list(alike.values())
     for (snapshot, mismatch), *others in groups[:_MOST_EXPLAINED]:
         assert snapshot.playthrough is not None
-        when = f"After move {mismatch.move}" if mismatch.move else "Before the first move"
-        yield "title", _cut(f"{when}, {mismatch.headline}")
+        yield "title", _cut(f"{after_move(mismatch.move)}, {mismatch.headline}")
         yield "note", f"  in {folder.shown(snapshot.path)} ({snapshot.playthrough.title})"
         yield "plain", ""
         yield from (("note", _cut(f"         {line}")) for line in mismatch.before)
@@ -129,6 +128,10 @@ def explain(snapshots: Sequence[Snapshot]) -> Iterator[tuple[str, str]]:
     if rest := sum(map(len, groups[_MOST_EXPLAINED:])):
         yield "note", f"Not shown: {counted(rest, 'more playthrough')} with other differences."
         yield "plain", ""
+
+
+def after_move(count: int) -> str:
+    return f"After move {count}" if count else "Before the first move"
 
 
 def around_the_difference(was: str, now: str) -> tuple[str, str]:

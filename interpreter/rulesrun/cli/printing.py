@@ -1,0 +1,33 @@
+"""Lines of results, coloured by their role, and one line of progress that leaves nothing behind."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from typing import Any
+
+import click
+
+from rulesrun_dsl.rendering import harmless
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "title": {"bold": True},
+    "note": {"dim": True},
+    "was": {"fg": "red"},
+    "now": {"fg": "green"},
+    "command": {"fg": "cyan"},
+}
+
+
+def say(text: str = "", role: str = "plain") -> None:
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    progress()
+    click.echo(click.style(harmless(text), **_STYLES.get(role, {})), color=False if plain else None)
+
+
+def progress(text: str = "") -> None:
+    """Only on a terminal. Without a text, clears the line."""
+    if sys.stderr.isatty():
+        width = shutil.get_terminal_size().columns - 1
+        click.echo(f"{harmless(text)[:width]:{width}}\r", nl=False, err=True)
