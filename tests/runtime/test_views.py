@@ -139,7 +139,7 @@ def test_a_deal_is_one_line_and_a_move_is_not_told_twice():
     assert sentences(state, 2, names={2: "Bo"})[:3] == [
         "Dealing",
         "Shuffled deck",
-        "Dealt 9 cards from deck to each hand. Bo's hand: blue 1, blue 2 and blue 3",
+        "Dealt 3 cards from deck to each hand. Bo's hand: blue 1, blue 2 and blue 3",
     ]
     assert sentences(state, 2, "play red 2", "show blue 1 1", names={1: "Al", 2: "Bo"}) == [
         "Al: play red 2",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rulesrun_dsl import model as m
 from rulesrun_dsl import syntax as s
-from rulesrun_dsl.checker import expressions, fields, routines
+from rulesrun_dsl.checker import expressions, fields, routines, words
 from rulesrun_dsl.checker.mistakes import UNKNOWN, Hint, Mistake, counted, did_you_mean, known, listed
 from rulesrun_dsl.checker.names import Scope, collection_of, item_of, noun
 from rulesrun_dsl.diagnostics import Span
@@ -48,7 +48,8 @@ def call(node: s.Call, scope: Scope, wanted: m.Type | None) -> m.Expr:
             span,
             "Groups outside a question",
             "`groups` can only be what a question looks through.",
-            "Write `count(g in groups(...) where ...)`. An action takes one parameter for each piece.",
+            "Write `count(g in groups(...) where ...)`. To let a player choose several pieces, "
+            "ask again and again with an action that moves one aside.",
         )
     if name == "top":
         count_arguments(node.name, 2, len(node.arguments), example="`top(pile, 3)`, or `top of pile`")
@@ -67,7 +68,8 @@ def call(node: s.Call, scope: Scope, wanted: m.Type | None) -> m.Expr:
     if name in ("face_up", "face_down"):
         value = pieces(argument, scope)
         return m.Operation(value.type, name, (value,), span=span)
-    value = expressions.infer(argument, scope, wanted if name == "next" else None)
+    read = words.piece_expected if name == "place" else expressions.infer
+    value = read(argument, scope, wanted if name == "next" else None)
     known(value)
     if name in ("position", "number") and value.type == m.NUMBER:
         return value  # so that a library serves ranks that are labels and ranks that are numbers
@@ -84,7 +86,7 @@ def call(node: s.Call, scope: Scope, wanted: m.Type | None) -> m.Expr:
 
 def pieces(node: s.Expr, scope: Scope, wanted: m.Type | None = None) -> m.Expr:
     """One piece or several, as a collection."""
-    value = expressions.infer(node, scope, wanted)
+    value = words.piece_expected(node, scope, wanted)
     known(value)
     if item_of(value.type).family != "piece":
         raise expressions.wrong_type(value, "a piece or a collection of pieces", "Name a piece or a zone.")
@@ -95,7 +97,10 @@ def _unknown_function(name: s.Name, scope: Scope) -> Mistake:
     names, text = scope.names, name.text
     defined = [key for key, value in names.values.items() if isinstance(value, s.Define) and value.parameters]
     hint: Hint
-    if text in OTHER_LANGUAGES:
+    if text in ("max", "min"):
+        meant = OTHER_LANGUAGES[text]
+        hint = f"Write `{meant}([a, b])`. `{meant}(x in ... by ...)` gives the item, and not its measure."
+    elif text in OTHER_LANGUAGES:
         hint = f"Did you mean `{OTHER_LANGUAGES[text]}`?"
     elif text in ("all", "every"):
         hint = "Ask for the exceptions: `no(c in ... where not ...)`."

@@ -112,6 +112,10 @@ def _advice(value: m.Expr, scope: Scope, expected: m.Type) -> str:
         for attribute, type in fields.attributes(found, value.span, scope).items():
             if type == item:
                 return f"Did you mean `{attribute} of {text}`?"
+    if item.family == "piece":
+        for attribute, type in fields.attributes(item, value.span, scope).items():
+            if type == found:
+                return f"Only a fixed label names a piece. Test its attribute: `c.{attribute} is {text}`."
     if scope.names.labels.get(item):
         return f"`{item}` has {listed(scope.names.labels[item])}."
     return f"Put {describe(expected)} here."
@@ -224,7 +228,8 @@ def _chose(node: s.Chose, scope: Scope) -> m.Expr:
             node.span,
             "Nobody was asked",
             "`chose` tells how the latest `ask` was answered, but there is none before it.",
-            "Put the `ask` earlier in this block, or in a block around it.",
+            "Put the `ask` earlier in this block, or in a block around it. To leave a loop on a choice, "
+            f"put the loop in a step and write `if chose {action}: end STEP` after the `ask`.",
         )
     if ask.who.type.item or action not in ask.actions:
         raise Mistake(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rulesrun_dsl import model as m
 from rulesrun_dsl import syntax as s
-from rulesrun_dsl.checker import calls, components, expressions, tables
+from rulesrun_dsl.checker import calls, components, expressions, tables, words
 from rulesrun_dsl.checker.mistakes import Hint, Mistake, describe, did_you_mean, known, listed, quote
 from rulesrun_dsl.checker.names import Scope
 from rulesrun_dsl.diagnostics import Span
@@ -28,7 +28,8 @@ def field(node: s.Field, scope: Scope) -> m.Expr:
     names, name, span = scope.names, node.name.text, node.span
     declaration = names.values.get(name)
     per = components.per(declaration, names) if isinstance(declaration, s.Zone | s.Variable) else None
-    owner = expressions.infer(node.owner, scope, per.type if per else None)
+    read = words.piece_expected if name == "holder" and not per else expressions.infer
+    owner = read(node.owner, scope, per.type if per else None)
     known(owner)
     if name in _printed(owner.type, scope):
         source = names.types[owner.type.name]

@@ -7,6 +7,7 @@ that only one type has.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from rulesrun_dsl import model as m
 from rulesrun_dsl import syntax as s
@@ -245,6 +246,10 @@ def piece_name(node: s.PieceName, scope: Scope, wanted: m.Type | None) -> m.Expr
     strange = [part for part in parts if isinstance(part, s.Name) and part.text not in names.label_types]
     hint: Hint
     advice = "Name a piece by its attributes, in the order of its table's columns."
+    if literal(parts[0]) in ("can", "cannot") and literal(parts[-1]) in names.actions:
+        message = "A formula cannot ask whether a move is legal."
+        hint = "Give the move's condition a name with `define`, and use that both in its rule and here."
+        raise Mistake(node.span, "Not a condition", message, hint)
     if strange and strange[0].text in (*scope.locals, *names.values):
         hint = "A piece's name is made of fixed labels. Is a word such as `of`, `is` or `and` missing?"
     elif strange:
@@ -252,6 +257,15 @@ def piece_name(node: s.PieceName, scope: Scope, wanted: m.Type | None) -> m.Expr
     else:
         hint = advice
     raise Mistake(node.span, "Unknown piece", f"No piece is called {quote(node.span)}.", hint)
+
+
+def piece_expected(node: s.Expr, scope: Scope, wanted: m.Type | None = None) -> m.Expr:
+    """A value where only pieces make sense, so that a lone label names a piece of whichever kind has it."""
+    value = expressions.infer(node, scope, wanted)
+    if isinstance(node, s.Name) and isinstance(value, m.Constant) and value.type.family == "values":
+        with suppress(Mistake):
+            return piece_name(s.PieceName((node,), span=node.span), scope, wanted)
+    return value
 
 
 def _piece(kind: m.Type, parts: Sequence[s.Name | s.Number], span: Span, scope: Scope) -> m.Expr | None:

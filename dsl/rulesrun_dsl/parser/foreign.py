@@ -47,7 +47,6 @@ FOREIGN_PHRASES = (
     _phrase("-", "..", "A range is written with two dots."),
     _phrase("to", "..", "A range is written with two dots."),
     _phrase("into", "to", "Pieces go `to` a zone."),
-    _phrase(",", "or", "The actions to choose from are joined with `or`."),
     Phrase(("(", ")"), "", "Empty brackets", "Something without parameters has no brackets."),
     Phrase(("|", "|"), "or", "Write `or` here", "Conditions are joined with words."),
 )

@@ -1,8 +1,8 @@
 """From text to lines of tokens.
 
-A line here is a logical one: it goes on while a bracket is open or after a final comma. The lexer does not
-know keywords, which depend on their place, and it never fails: what it cannot read becomes a token that
-no rule of the grammar accepts.
+A line here is a logical one: it goes on while a bracket is open or after a final `,`, `=`, `and` or `or`. The
+lexer does not know keywords, which depend on their place, and it never fails: what it cannot read becomes a
+token that no rule of the grammar accepts.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ RESERVED = frozenset(
 """The words that can name only actions and attributes."""
 
 CLOSERS = {"(": ")", "[": "]"}
+_UNFINISHED = (",", "=", "and", "or")
 
 _TOKEN = re.compile(
     r"""[ \t]*(?:
@@ -78,7 +79,7 @@ def logical_lines(text: str) -> Iterator[Line]:
     while first := take():
         lines, tokens = [first], list(first.tokens)
         brackets = _still_open([], first.tokens)
-        while (brackets or tokens[-1].kind == ",") and len(tokens) <= limits.LINE_TOKENS:
+        while (brackets or tokens[-1].text in _UNFINISHED) and len(tokens) <= limits.LINE_TOKENS:
             following = take()
             if following is None:
                 break

@@ -16,6 +16,7 @@ from rulesrun_dsl.parser.expectations import KINDS, form, unexpected
 from rulesrun_dsl.parser.faulty_line import FaultyLine
 from rulesrun_dsl.parser.foreign import FOREIGN_PHRASES, unreadable
 from rulesrun_dsl.parser.lexer import CLOSERS, RESERVED
+from rulesrun_dsl.parser.wishes import unavailable_form
 from rulesrun_dsl.spelling import suggest
 
 
@@ -196,8 +197,8 @@ def _missing_text(line: FaultyLine) -> Diagnostic | None:
     index = line.stuck.index
     if line.culprit.kind not in (":", "_NL") or not line.repaired(index, index, '""'):
         return None
-    if line.tokens[index - 1].text in ("wins", "loses"):
-        hint = f'Write it like `you {line.tokens[index - 1].text} "The deck ran out"`'
+    if line.tokens[index - 1].text in ("wins", "loses", "win", "lose"):
+        hint = f'Write it like `you {line.tokens[index - 1].text.removesuffix("s")} "The deck ran out"`'
         return line.report(
             index, index, "Missing reason", "An ending tells the players why the game is over.", hint
         )
@@ -238,6 +239,7 @@ _DIAGNOSES: tuple[Callable[[FaultyLine], Diagnostic | None], ...] = (
     _misspelt_keyword,
     _keyword_as_name,
     _crowded_line,
+    unavailable_form,
     _missing_colon,
     _missing_sign,
     _name_in_pieces,

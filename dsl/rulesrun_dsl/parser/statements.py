@@ -71,7 +71,7 @@ class StatementBuilder(ExpressionBuilder):
         return syntax.Say(text, span=span)
 
     def on_finish(self, span: Span, who: Expr, verb: Name, reason: Expr) -> Statement:
-        return syntax.Finish(who, verb.text == "wins", reason, span=span)
+        return syntax.Finish(who, verb.text in ("wins", "win"), reason, span=span)
 
     def on_run_game(self, span: Span, options: Settings | None) -> Statement:
         return syntax.RunGame(options or (), span=span)
@@ -97,7 +97,7 @@ class StatementBuilder(ExpressionBuilder):
         return syntax.Turns(True, first, where, None, body, span=span)
 
     def on_turns(
-        self, span: Span, first: Expr, where: Expr | None, condition: Expr | None, body: Block
+        self, span: Span, first: Expr | None, where: Expr | None, condition: Expr | None, body: Block
     ) -> Statement:
         return syntax.Turns(False, first, where, condition, body, span=span)
 

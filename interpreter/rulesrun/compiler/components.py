@@ -8,8 +8,6 @@ from itertools import product
 from math import prod
 from typing import NoReturn
 
-from attrs import evolve
-
 from rulesrun.compiler import bitsets, limits, sets
 from rulesrun.compiler.machine import Face, Kind, plain
 from rulesrun.compiler.scope import Scope, refuse
@@ -23,19 +21,21 @@ def make_pieces(scope: Scope) -> None:
     unit = scope.unit
     for declaration in unit.rulebook.kinds.values():
         counts: Counter[Print] = Counter()
+        filled: dict[Print, set[str]] = {}
         for row in declaration.rows:
             for printed, copies in _prints(scope, declaration, row):
                 counts[printed] += copies
+                filled.setdefault(printed, set()).update(row.cells)
                 if len(counts) > limits.PIECES_OF_A_KIND:
                     _too_many(declaration)
-        _declare(scope, declaration, counts)
+        _declare(scope, declaration, counts, filled)
         for removal in unit.rulebook.removals:
             if removal.binding.type.name == declaration.name:
                 kind, prints = unit.kinds[declaration.name], [p for p, copies in counts.items() if copies]
                 for piece in _selected(scope, removal):
                     printed = prints[kind.face_of[piece]]
                     counts[printed] = max(0, counts[printed] - 1)
-                _declare(scope, declaration, counts)
+                _declare(scope, declaration, counts, filled)
 
 
 def _selected(scope: Scope, selector: model.Selector) -> list[int]:
@@ -98,7 +98,9 @@ def _alternatives(scope: Scope, type: model.Type, cell: model.Expr | None) -> li
     return [tuple(sorted(set(items)))]
 
 
-def _declare(scope: Scope, declaration: model.Kind, counts: Counter[Print]) -> None:
+def _declare(
+    scope: Scope, declaration: model.Kind, counts: Counter[Print], filled: dict[Print, set[str]]
+) -> None:
     dice = scope.number(declaration.dice) if declaration.dice else 0
     if declaration.dice and dice < 1:
         refuse(declaration.dice.span, "No dice", f"This asks for {dice} dice.", "Ask for at least one.")
@@ -114,12 +116,15 @@ def _declare(scope: Scope, declaration: model.Kind, counts: Counter[Print]) -> N
     faces: list[Face] = []
     face_of: list[int] = []
     left_out = scope.unit.left_out[declaration.name] = []
+    names = {printed: _name(scope, declaration, printed, filled[printed]) for printed in counts}
+    namesakes = Counter(names.values())
     for printed, copies in counts.items():
         attributes = dict(zip(declaration.attributes, printed, strict=True))
         if copies:
-            face = Face("", attributes, len(face_of), copies * max(1, dice))
+            text = names[printed] if namesakes[names[printed]] == 1 else _name(scope, declaration, printed)
+            face = Face(text, attributes, len(face_of), copies * max(1, dice))
             face_of += [len(faces)] * face.copies
-            faces.append(evolve(face, text=_name(scope, declaration, face)))
+            faces.append(face)
         else:
             left_out.append(attributes)
     width = bitsets.width(len(face_of))
@@ -127,20 +132,29 @@ def _declare(scope: Scope, declaration: model.Kind, counts: Counter[Print]) -> N
     scope.unit.kinds[declaration.name] = kind
 
 
-def _name(scope: Scope, declaration: model.Kind, face: Face) -> str:
-    """The attributes in a row, led by the kind's name where they would start with a number."""
+def _name(scope: Scope, declaration: model.Kind, printed: Print, filled: set[str] | None = None) -> str:
+    """The attributes in a row, led by the kind's name where they would start with a number.
+
+    Blank cells are left out, unless a later number would then slip into their place. Without `filled`,
+    all are spelled out, which tells apart two prints that differ only in where their blanks are.
+    """
     unit = scope.unit
     words: list[str] = []
-    for (name, type), value in zip(declaration.attributes.items(), face.attributes.values(), strict=True):
+    for (name, type), value in reversed(list(zip(declaration.attributes.items(), printed, strict=True))):
+        if filled is not None and name not in filled and not any(map(_is_numeral, words)):
+            continue
         items = value if isinstance(value, tuple) else (value,)
         shown = [plain(unit.rulebook, unit.kinds, type.item or type, item) for item in items]
-        words.append(
-            "+".join(name if x is True else str(x) for x in shown if x is not None and x is not False)
-        )
+        word = "+".join(name if x is True else str(x) for x in shown if x is not None and x is not False)
+        words.insert(0, word or ("none" if filled is None else ""))
     words = [word for word in words if word]
-    if not words or words[0].lstrip("-")[:1].isdigit():
+    if not words or _is_numeral(words[0]):
         words.insert(0, declaration.name)
     return " ".join(words)
+
+
+def _is_numeral(word: str) -> bool:
+    return word.lstrip("-")[:1].isdigit()
 
 
 def _too_many(declaration: model.Kind) -> NoReturn:

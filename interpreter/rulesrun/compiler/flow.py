@@ -263,8 +263,10 @@ def _assign(scope: Scope, statement: model.Assign) -> None:
             code.store(binary("+", address, index), word)
 
     def store_and_signal() -> None:
-        previous = code.variable(load(address))
+        previous = [code.variable(load(binary("+", address, index))) for index in range(len(words))]
         store()
-        code.emit(Signal.ASSIGNED, list(unit.variables).index(target.variable), owner, previous)
+        # A listener gets only the first word of the old value, so it cannot tell whether a set changed.
+        with code.when(bitsets.differ(previous, words) if target.type.item else 1):
+            code.emit(Signal.ASSIGNED, list(unit.variables).index(target.variable), owner, previous[0])
 
     code.branch(WATCH, store_and_signal, store)

@@ -7,12 +7,12 @@ stuck the move that led to it is tried again with other chance streams.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import attrs
 
-from rulesrun.compiler.machine import POINT, Signal
+from rulesrun.compiler.machine import POINT, Argument, Signal
 from rulesrun.playtest.example_chance import Chance
 from rulesrun.playtest.example_pins import Pinboard, Steered, Stuck, pins_of
 from rulesrun.playtest.example_script import Probe, Script, sides
@@ -204,8 +204,19 @@ class ExamplePlay:
         if notation.read_arguments(arguments, words) is None:
             kinds = ["a place" if argument.by_place else f"a {argument.type}" for argument in arguments]
             message = f"`{line.text}` is no move of this game: `{name}` takes {all_of(kinds) or 'nothing'}."
-            raise RulesError(Diagnostic("Unknown move", message, line.span))
+            raise RulesError(Diagnostic("Unknown move", message, line.span, self._spelling(arguments, words)))
         return index
+
+    def _spelling(self, arguments: Sequence[Argument], words: list[str]) -> str | None:
+        """Shows how the choices are written, with the values that come closest to these words."""
+        closest = []
+        for argument in arguments:
+            if argument.by_place or argument.type.family == "number":
+                closest.append("1")
+            else:
+                known = [text for text in self.game.notation.vocabulary(argument.type) if text != "none"]
+                closest.append(max(known, key=lambda text: len({*text.split()} & {*words}), default="none"))
+        return f"Its choices are written like `{' '.join(closest)}`." if closest else None
 
     def _parse(self, line: syntax.Attempt, action: int) -> Move:
         """Declines optional decisions until the action is on offer to the line's player."""

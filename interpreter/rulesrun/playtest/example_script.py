@@ -65,7 +65,7 @@ def check_example(rulebook: model.Rulebook, example: syntax.Example) -> Script:
             case syntax.Expect():
                 checked[index] = check_expression(rulebook, line.condition, model.YES_NO)
             case syntax.ExpectSeen():
-                checked[index] = _pieces(check_expression(rulebook, line.pieces))
+                checked[index] = _pieces(rulebook, line.pieces)
             case syntax.Arrange():
                 checked[index] = check_statements(rulebook, line.body)
     return Script(example, players, options, seed, checked, (players, *sorted(encoded.items())))
@@ -88,7 +88,10 @@ def _is_literal(expr: model.Expr) -> bool:
     return isinstance(expr, model.Constant | model.NamedPiece)
 
 
-def _pieces(expr: model.Expr) -> model.Expr:
+def _pieces(rulebook: model.Rulebook, written: syntax.Expr) -> model.Expr:
+    expr = check_expression(rulebook, written)
+    if isinstance(written, syntax.Name) and isinstance(expr, model.Constant) and expr.type.family == "values":
+        expr = check_expression(rulebook, syntax.PieceName((written,), span=written.span))
     if (expr.type.item or expr.type).family != "piece":
         hint = "Variables and tokens are public: test them with `expect`."
         raise RulesError(Diagnostic("Not a piece", "`seen by` takes a piece or pieces.", expr.span, hint))

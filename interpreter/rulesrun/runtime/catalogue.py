@@ -113,7 +113,8 @@ class Catalogue:
             attributes[name] = self.shown(types[name], value).value
             for item in value if isinstance(value, tuple) else (value,):
                 mark = self.shown(types[name].item or types[name], item)
-                if mark.value is not None and mark.type != "yes_no" and str(mark.value) in face.text:
+                named = re.split(r"[ +]", face.text) if mark.type == "number" else face.text
+                if mark.value is not None and mark.type != "yes_no" and str(mark.value) in named:
                     marks.append(mark)
         look = self.look(kind.name)
         label = re.sub(r"[^\s+]+", lambda word: self.label(word[0]), face.text)

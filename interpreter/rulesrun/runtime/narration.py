@@ -219,10 +219,12 @@ class Narrator:
         for event in run:
             shares.setdefault(Spot(target.zone, event.target.owner), []).append(event.piece)
         if len(shares) > 1:
-            total = self._pieces(source, [None] * len(run))
+            sizes = {len(share) for share in shares.values()}
             seen = [f"{self.zone(spot)}: {self._pieces(spot, p)}" for spot, p in shares.items() if any(p)]
             each = _in_sentence(self.catalogue.label(target.zone))
-            opening = f"Dealt {total} from {self.zone(source)} to each {each}"
+            amount = self._pieces(source, [None] * (len(run) if len(sizes) > 1 else max(sizes)))
+            route = f"among every {each}" if len(sizes) > 1 else f"to each {each}"
+            opening = f"Dealt {amount} from {self.zone(source)} {route}"
             return _line("pieces", ". ".join([opening, *map(_capitalised, seen)]))
         pieces = self._pieces(target, [event.piece for event in run])
         gathered = any(event.source.owner != source.owner for event in run)

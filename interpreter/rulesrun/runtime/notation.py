@@ -100,7 +100,10 @@ class Notation:
             case "yes_no":
                 return YES_NO_WORDS
             case "piece":
-                values = [face.first for face in reversed(machine.kinds[type.name].faces)]
+                faces = machine.kinds[type.name].faces
+                values = [face.first for face in reversed(faces)]
+                # The action tells the kind, so `keep 6` is as clear as `keep die 6`.
+                words |= {simplified(face.text.removeprefix(f"{type.name} ")): face.first for face in faces}
             case "values":
                 values = range(len(rulebook.values[type.name].labels))
             case "row":
