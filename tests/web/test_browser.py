@@ -12,30 +12,11 @@ from tests.web.support import POCKET
 from rulesrun_dsl import shipped
 
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
-# A point at which nothing lies over an element, as a card's neighbour in a fan does.
-FREE_POINT = """(element) => {
-    element.scrollIntoView({block: "nearest"});
-    const {left, top, width, height} = element.getBoundingClientRect(), y = height / 3;
-    const free = [...Array(Math.floor(width)).keys()].filter(
-        (x) => element.contains(document.elementFromPoint(left + x, top + y)));
-    return free.length > 9 ? [left + free[free.length >> 1], top + y] : null;
-}"""
 CHOICES = "#felt .legal, #prompt button:not(.barred, [data-key=Back])"
 
 
 def turn(page):
     return page.locator("body").get_attribute("data-turn")
-
-
-def free_point(element):
-    for _ in range(5):  # the table may be redrawn meanwhile
-        if point := element.evaluate(FREE_POINT):
-            return point
-    pytest.fail(f"{element} is too covered to be clicked")
-
-
-def click_piece(piece):
-    piece.page.mouse.click(*free_point(piece))
 
 
 def test_two_people_and_two_bots_fly_a_crew_mission(serve, open_page):
@@ -69,11 +50,11 @@ def test_two_people_and_two_bots_fly_a_crew_mission(serve, open_page):
             page.get_by_role("button", name="Skip").click()
             continue
         if page.locator(".piece.barred").count() and "Play a card" in page.locator("#prompt").inner_text():
-            click_piece(page.locator(".piece.barred").first)
+            page.locator(".piece.barred").first.click()
             expect(page.locator("#toast")).to_have_text("Follow the suit that was led")
             was_refused = True
         clicked.append(page.locator(".piece.legal").first.get_attribute("data-face"))
-        click_piece(page.locator(".piece.legal").first)
+        page.locator(".piece.legal").first.click()
 
     assert was_refused and len(clicked) >= 4
     assert clicked == [move.parts[0].text for move in state.moves if move.seat in pages and move.parts]
@@ -173,7 +154,7 @@ def test_text_stays_text_and_the_page_outlives_rule_changes_and_its_server(serve
 
     page.get_by_role("button", name="Hint").click()
     expect(page.locator(".piece.hinted")).to_have_count(1)
-    click_piece(page.locator(".piece.hinted"))
+    page.locator(".piece.hinted").click()
     expect(page.locator("#prompt")).to_contain_text("Play a card")
 
     pocket.write_text(rules + f"{markup}\n")
@@ -186,7 +167,7 @@ def test_text_stays_text_and_the_page_outlives_rule_changes_and_its_server(serve
     expect(page.locator(".notice")).to_contain_text("Reconnecting")
     serve(pocket, port=served.port)
     expect(page.locator(".notice")).to_have_count(0)
-    click_piece(page.locator(".piece.legal").first)
+    page.locator(".piece.legal").first.click()
     expect(page.locator('[data-zone="pile"] .face')).to_have_count(2)
 
 
@@ -204,7 +185,7 @@ def test_any_shipped_game_can_be_played_on_a_phone_by_tapping_at_random(serve, o
         if turn(page) == "over":
             break
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-        page.touchscreen.tap(*free_point(chance.choice(page.locator(CHOICES).all())))
+        chance.choice(page.locator(CHOICES).all()).tap()
         assert page.locator("#toast").inner_text() == ""
     assert any(move.seat == 1 for move in served.state(table).moves)
     assert served.reports == []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from pathlib import Path
 
 import rulesrun_dsl
@@ -10,6 +11,8 @@ from rulesrun_dsl import loader, model, shipped
 from rulesrun_dsl.diagnostics import RulesError
 from rulesrun_dsl.readers import Reader
 from rulesrun_dsl.recall import recall_rulebook
+
+_ONE_AT_A_TIME = threading.Lock()  # the parser is shared
 
 
 class Offer:
@@ -26,10 +29,11 @@ class Offer:
     def load(self) -> None:
         reader = _NotingReader()
         try:
-            if self.is_watched:
-                self.rulebook = rulesrun_dsl.load_rulebook(self.path, reader, examples=False)
-            else:
-                self.rulebook = recall_rulebook(self.path)
+            with _ONE_AT_A_TIME:
+                if self.is_watched:
+                    self.rulebook = rulesrun_dsl.load_rulebook(self.path, reader, examples=False)
+                else:
+                    self.rulebook = recall_rulebook(self.path)
             self.error = None
         except RulesError as error:
             self.error = error

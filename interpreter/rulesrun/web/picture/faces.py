@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rulesrun.compiler.machine import Face, Plain
 from rulesrun.runtime.game import Game
-from rulesrun.runtime.pieces import Piece
+from rulesrun.runtime.pieces import Piece, Value
 from rulesrun.web.messages import Json
 
 
@@ -12,7 +12,9 @@ class Faces:
     def __init__(self, game: Game) -> None:
         self.catalogue = game.catalogue
         self.rulebook = rulebook = game.rulebook
-        on_grids = {zone.kind for zone in rulebook.zones.values() if zone.starts_full and zone.grid}
+        zones = rulebook.zones.values()
+        in_hands = {zone.kind for zone in zones if zone.sight in ("owner", "others")}
+        on_grids = {zone.kind for zone in zones if zone.grid and not zone.per} - in_hands
         self._forms = {
             name: "die" if kind.dice else "tile" if name in on_grids else "card"
             for name, kind in rulebook.kinds.items()
@@ -42,9 +44,22 @@ class Faces:
                 "label": piece.label,
                 "colour": piece.colour,
                 "marks": marks or [self.mark(piece.kind)],
+                "details": self._details(piece),
                 "other_order": self._other_order[piece.kind, piece.text],
             }
         return self._faces[piece]
+
+    def _details(self, piece: Piece) -> list[str]:
+        """What is printed on it besides its name, such as `points 3`."""
+        label, named = self.catalogue.label, _named_values(piece)
+        details = []
+        for name, value in piece.attributes.items():
+            items = [item for item in _items(value) if item]
+            if value is True:
+                details.append(label(name))
+            elif any(item not in named for item in items):
+                details.append(f"{label(name)} {', '.join(label(str(item)) for item in items)}")
+        return details
 
     def mark(self, value: Plain) -> Json:
         """A sign is a picture, such as ♥. A symbol that reads as text, such as Q or +2, is not one."""
@@ -62,6 +77,10 @@ def _last_attribute_first(face: Face) -> list[int | tuple[int, ...]]:
     return list(reversed(face.attributes.values()))
 
 
+def _items(value: Value) -> tuple[Plain, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
 def _named_values(piece: Piece) -> list[Plain]:
-    values = [item for v in piece.attributes.values() for item in (v if isinstance(v, tuple) else (v,))]
+    values = [item for value in piece.attributes.values() for item in _items(value)]
     return [v for v in values if v is not None and not isinstance(v, bool) and str(v) in piece.text]

@@ -31,7 +31,7 @@ def zones_handled(action: model.Action) -> set[str]:
 
 def side_zones(rulebook: model.Rulebook) -> set[str]:
     """Zones to which pieces are only put away: no action handles them, and nothing new turns up there.
-    So are those whose pieces nobody can see or choose.
+    So are unseen heaps and what a player has won, unless a move picks from them.
     """
     zones, actions = rulebook.zones, rulebook.actions.values()
     central = set[str]().union(*map(zones_handled, actions))
@@ -42,13 +42,15 @@ def side_zones(rulebook: model.Rulebook) -> set[str]:
     picked = zones_named(
         *(parameter.selector.source for action in actions for parameter in action.parameters)
     )
-    idle = {
-        name
-        for name, zone in zones.items()
-        if zone.memory or (zone.sight == "hidden" and zone.shape != "row")
-    }
+    idle = {name for name, zone in zones.items() if _is_idle(zone)}
     full = {name for name, zone in zones.items() if zone.starts_full}
     return (zones.keys() - central | idle - picked) - full
+
+
+def _is_idle(zone: model.Zone) -> bool:
+    is_winnings = zone.per and zone.per.type.family in ("player", "team") and zone.sight == "public"
+    is_unseen = zone.sight == "hidden" and zone.shape != "row"
+    return zone.memory or is_unseen or bool(is_winnings and zone.shape == "set")
 
 
 def stack_drawn_from(rulebook: model.Rulebook, action: model.Action) -> str | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
 from rulesrun.compiler.machine import Plain
 from rulesrun.runtime import events
@@ -18,6 +18,7 @@ from rulesrun.web.picture.stills import Still
 
 _NOTHING = ("", "none", "nobody", "nothing", "no")
 _EVENTS_FOR_REMARKS = 60
+_FEW = 6
 
 
 def zone_id(name: str, owner: Plain) -> str:
@@ -39,7 +40,7 @@ class Scenery:
 
     def scene(self, view: View) -> Json:
         outcome = view.outcome
-        return self._scene(view, view.zones, self._remarks(view.events_since(_lately(view)))) | {
+        return self._scene(view, view, self._remarks(view.events_since(_lately(view)))) | {
             "to_move": [player.number for player in view.players if player.to_move],
             "outcome": outcome
             and {
@@ -50,26 +51,25 @@ class Scenery:
         }
 
     def still(self, before: View, still: Still) -> Json:
-        """The pieces are those of the still, and everything else is as it was before the move."""
         remarks = self._remarks([*before.events_since(_lately(before)), *still.events])
-        return self._scene(before, still.zones, remarks) | {"to_move": [], "outcome": None}
+        return self._scene(before, still, remarks) | {"to_move": [], "outcome": None}
 
-    def _scene(self, view: View, zones: Sequence[ZoneView], remarks: Mapping[int, str]) -> Json:
+    def _scene(self, view: View, table: View | Still, remarks: Mapping[int, str]) -> Json:
         in_use = {zone for action in prominence.open_actions(view) for zone in self._handled[action.name]}
-        is_scored = self.game.rulebook.scoring or any(player.score for player in view.players)
+        is_scored = self.game.rulebook.scoring or any(player.score for player in table.players)
         is_scored = is_scored and not self.catalogue.look("score").unlisted
         return {
             "seat": view.seat,
             "phase": view.phase_label if len(self.game.rulebook.phases) > 1 else None,
             "score_label": self.catalogue.label("score") if is_scored else None,
-            "players": [self._player(view, player, remarks.get(player.number)) for player in view.players],
-            "facts": list(self._shared_facts(view)),
-            "zones": [self._zone(view, zone, zone.name in in_use) for zone in zones if zone.listed],
+            "players": [self._player(table, player, remarks.get(player.number)) for player in table.players],
+            "facts": list(self._shared_facts(table)),
+            "zones": [self._zone(zone, zone.name in in_use) for zone in table.zones if zone.listed],
         }
 
     # ---- Players
 
-    def _player(self, view: View, player: PlayerView, remark: str | None) -> Json:
+    def _player(self, table: View | Still, player: PlayerView, remark: str | None) -> Json:
         return {
             "number": player.number,
             "name": self.narrator.names[player.number],
@@ -78,7 +78,7 @@ class Scenery:
             "team": player.team if self._has_partners else None,
             "score": player.score,
             "remark": remark,
-            "facts": list(self._facts_of(view, player)),
+            "facts": list(self._facts_of(table, player)),
         }
 
     def _remarks(self, lately: Iterable[events.Event]) -> dict[int, str]:
@@ -96,24 +96,24 @@ class Scenery:
 
     # ---- Facts
 
-    def _shared_facts(self, view: View) -> Iterator[Json]:
-        yield from self._displays(display for display in view.displays if display.owner is None)
-        for variable in view.variables:
+    def _shared_facts(self, table: View | Still) -> Iterator[Json]:
+        yield from self._displays(display for display in table.displays if display.owner is None)
+        for variable in table.variables:
             if variable.per is None and variable.shown.type != "player":
                 yield from self._variable(variable, variable.label)
-            elif variable.per not in (None, "player", "team") and variable.shown.value:
+            elif variable.per not in (None, "player", "team") and _is_worth_listing(variable, table):
                 yield from self._variable(variable, f"{variable.label} {self._owner_label(variable.owner)}")
 
-    def _facts_of(self, view: View, player: PlayerView) -> Iterator[Json]:
+    def _facts_of(self, table: View | Still, player: PlayerView) -> Iterator[Json]:
         """A shared variable that names a player is a title, and lies at that seat."""
-        for variable in view.variables:
+        for variable in table.variables:
             value = variable.shown.value
             if variable.per is None and variable.shown.type == "player":
                 if player.number in (value if isinstance(value, tuple) else (value,)):
                     yield _fact(variable.label, None, variable.symbol, variable.colour) | {"is_title": True}
             elif (variable.per, variable.owner) in (("player", player.number), ("team", player.team)):
                 yield from self._variable(variable, variable.label)
-        yield from self._displays(display for display in view.displays if display.owner == player.number)
+        yield from self._displays(display for display in table.displays if display.owner == player.number)
 
     def _variable(self, variable: VariableView, label: str) -> Iterator[Json]:
         shown = variable.shown
@@ -136,7 +136,7 @@ class Scenery:
 
     # ---- Zones
 
-    def _zone(self, view: View, zone: ZoneView, in_use: bool) -> Json:
+    def _zone(self, zone: ZoneView, in_use: bool) -> Json:
         label, mark = zone.label, None
         is_a_players = zone.per == "player" or (zone.per == "team" and not self._has_partners)
         if zone.per == "team" and not is_a_players:
@@ -179,6 +179,11 @@ class Scenery:
             return {"text": shown.label, "label": full, "unit": token.label}
         speaks_for_itself = shown.type != "yes_no" and shown.value not in (None, ())
         return {"text": shown.short if speaks_for_itself else full, "label": full, "colour": shown.colour}
+
+
+def _is_worth_listing(entry: VariableView, table: View | Still) -> bool:
+    """Of a variable kept for each of many labels or rows, only the entries that say something."""
+    return bool(entry.shown.value) or sum(other.name == entry.name for other in table.variables) <= _FEW
 
 
 def _fact(label: str, text: str | None, symbol: str | None, colour: str | None) -> Json:

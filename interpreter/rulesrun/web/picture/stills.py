@@ -15,9 +15,9 @@ from attrs import frozen
 from rulesrun.compiler.machine import Plain
 from rulesrun.runtime import events
 from rulesrun.runtime.events import Event
-from rulesrun.runtime.pieces import Piece, Spot
+from rulesrun.runtime.pieces import Piece, Shown, Spot
 from rulesrun.runtime.sight import eye_of
-from rulesrun.runtime.table import Tile, Token, ZoneView
+from rulesrun.runtime.table import Display, PlayerView, Tile, Token, VariableView, ZoneView
 from rulesrun.runtime.view import View
 
 _MOST_STILLS = 8
@@ -27,9 +27,16 @@ _BACK = Tile(None)
 
 @frozen
 class Still:
-    """`events` led up to it. With `is_last_look`, it has a face that is about to be hidden again."""
+    """`events` led up to it. With `is_last_look`, it has a face that is about to be hidden again.
 
+    Displays cannot be worked out from events. They are as before the move, less those of a player whose
+    pieces have changed.
+    """
+
+    players: tuple[PlayerView, ...]
     zones: tuple[ZoneView, ...]
+    variables: tuple[VariableView, ...]
+    displays: tuple[Display, ...]
     events: Sequence[Event]
     is_last_look: bool
 
@@ -43,7 +50,7 @@ def stills(before: View, after: View) -> tuple[list[Still], Sequence[Event]]:
             break
         if stage.would_lose_something(event):
             is_last_look = bool(stage.glimpses) or isinstance(event, events.Flipped) or _is_fleeting(event)
-            found.append(Still(stage.picture(), happened[start:at], is_last_look))
+            found.append(stage.picture(happened[start:at], is_last_look))
             stage.move_on()
             start = at
         if event:
@@ -62,6 +69,7 @@ def _key(spot: Spot) -> _Key:
 class _Stage:
     def __init__(self, view: View) -> None:
         self.game = game = view.game
+        self.players, self.variables, self.displays = view.players, view.variables, view.displays
         self.zones = {(zone.name, zone.owner): zone for zone in view.zones}
         self.tiles = {key: list(zone.tiles) for key, zone in self.zones.items()}
         self.seen = {
@@ -87,8 +95,13 @@ class _Stage:
                 return bool(self.glimpses)
         return False
 
-    def picture(self) -> tuple[ZoneView, ...]:
-        return tuple(attrs.evolve(zone, tiles=self._in_order(key)) for key, zone in self.zones.items())
+    def picture(self, happened: Sequence[Event], is_last_look: bool) -> Still:
+        zones = tuple(attrs.evolve(zone, tiles=self._in_order(key)) for key, zone in self.zones.items())
+        changed = {
+            z.owner for z in zones if z.per == "player" and z.tiles != self.zones[z.name, z.owner].tiles
+        }
+        displays = tuple(display for display in self.displays if display.owner not in changed)
+        return Still(self.players, zones, self.variables, displays, happened, is_last_look)
 
     def move_on(self) -> None:
         for key, glimpse in self.glimpses:
@@ -119,6 +132,15 @@ class _Stage:
                 self.tiles[_key(spot)] = [t and Tile(next(faces, None)) for t in self.tiles[_key(spot)]]
             case events.Changed(spot=Spot() as spot):
                 self._set_token(spot, event)
+            case events.Changed(variable="score", owner=owner, after=Shown(value=int(score))):
+                self.players = tuple(
+                    attrs.evolve(p, score=score) if (p.team or p.number) == owner else p for p in self.players
+                )
+            case events.Changed(variable=name, owner=owner, after=shown):
+                self.variables = tuple(
+                    attrs.evolve(v, shown=shown) if (v.name, v.owner) == (name, owner) else v
+                    for v in self.variables
+                )
 
     def _move(self, moved: events.Moved) -> None:
         source, target = _key(moved.source), _key(moved.target)

@@ -25,4 +25,10 @@ export function ink(colour) {
   return lightness > 0.6 ? `color-mix(in srgb, ${colour} ${Math.round(60 / lightness)}%, black)` : colour;
 }
 
+/** For a piece without a look: the colour that its word names, or else always the same one for that word. */
+export function inkFor(word) {
+  const hash = [...word].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 9973, 0);
+  return INKS.get(word) ?? [...INKS.values()][hash % (INKS.size - 1)];
+}
+
 export const playerColour = (number) => PLAYERS[(number - 1) % PLAYERS.length];

@@ -1,6 +1,6 @@
 // The tables that this browser set up. Only it is ever told all of their links.
 
-import { h } from "./dom.js";
+import { h, withCode } from "./dom.js";
 
 const STORE = "rulesrun.tables";
 
@@ -34,12 +34,20 @@ export const remember = (invitation) => store([invitation, ...invitations()].sli
 export const forget = ({ host_key }) => store(invitations().filter((known) => known.host_key !== host_key));
 
 export const invitationWith = (path) =>
-  invitations().find((known) => known.spectator_link === path || known.seats.some(({ link }) => link === path));
+  invitations().find(
+    (known) => known.spectator_link === path || known.seats.some(({ link }) => link === path),
+  );
 
 export function linkList(invitation) {
   const people = invitation.seats.filter((seat) => seat.link);
+  const isLocal = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
   return [
     h("p.muted", "Send each person their own link. Whoever has a link sees that seat's pieces and plays it."),
+    isLocal &&
+      h(
+        "p.muted",
+        withCode("These links work on this computer only. For others, serve with `--host 0.0.0.0`."),
+      ),
     h(
       ".links",
       people.map((seat) => linkRow(seat.name, seat.link, "Sit down")),
@@ -49,7 +57,11 @@ export function linkList(invitation) {
 }
 
 function linkRow(name, path, verb) {
-  const address = h("input", { readonly: true, value: location.origin + path, "aria-label": `Link for ${name}` });
+  const address = h("input", {
+    readonly: true,
+    value: location.origin + path,
+    "aria-label": `Link for ${name}`,
+  });
   async function copy({ target }) {
     address.select();
     // The clipboard is only offered to https and localhost.

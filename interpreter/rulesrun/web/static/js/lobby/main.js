@@ -11,7 +11,8 @@ let server;
 
 function show() {
   const { games } = server;
-  const chosen = games.length === 1 ? games[0] : games.find(({ name }) => `#${encodeURI(name)}` === location.hash);
+  const chosen =
+    games.length === 1 ? games[0] : games.find(({ name }) => `#${encodeURI(name)}` === location.hash);
   document.title = chosen ? `${chosen.title} · rulesrun` : "rulesrun";
   fill(byId("offer"), chosen ? setupForm(chosen, server) : shelf(games));
 }

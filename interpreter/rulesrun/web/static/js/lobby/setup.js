@@ -9,7 +9,11 @@ import { showTables } from "./tables.js";
 
 export function setupForm(game, server) {
   const back = server.games.length > 1 && h("a.back-link", { href: "#" }, "← All games");
-  const heading = h(".heading", lid(game), h(".blurb", h("h2", game.title), h("p", game.about), traits(game)));
+  const heading = h(
+    ".heading",
+    lid(game),
+    h(".blurb", h("h2", game.title), h("p", game.about), traits(game)),
+  );
   const mistake = game.error && h("pre.problem", game.error);
   return [back, h(".setup", heading, mistake, game.player_counts && form(game, server))];
 }
@@ -104,13 +108,21 @@ const row = (label, description, input) =>
   h("label.option", h("span", h("strong", label), h("small", description)), input);
 
 const select = (settings, choices, chosen) =>
-  h("select", settings, choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  h(
+    "select",
+    settings,
+    choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 
 const segments = (name, values, chosen) =>
   h(
     ".segments",
     { role: "radiogroup", "aria-label": capitalised(name) },
     values.map((value) =>
-      h("label", h("input", { type: "radio", name, value, checked: value === chosen }), capitalised(`${value}`)),
+      h(
+        "label",
+        h("input", { type: "radio", name, value, checked: value === chosen }),
+        capitalised(`${value}`),
+      ),
     ),
   );

@@ -26,7 +26,9 @@ function box(game) {
 /** A few cards on a cloth whose colour follows from the title. */
 export function lid({ title, emblems = [] }) {
   const hue = [...title].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 0);
-  const marks = emblems.length ? emblems : [...title].slice(0, 3).map((text) => ({ text: text.toUpperCase() }));
+  const marks = emblems.length
+    ? emblems
+    : [...title].slice(0, 3).map((text) => ({ text: text.toUpperCase() }));
   const cards = marks.map(({ text, colour }, index) =>
     h("span", { "--ink": ink(colour), "--turn": index - (marks.length - 1) / 2 }, text),
   );

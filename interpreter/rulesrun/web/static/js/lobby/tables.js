@@ -16,7 +16,11 @@ const pathOf = (table) => `/api/tables/${table.host_key}`;
 
 function tableRow(table) {
   const first = table.seats.find((seat) => seat.link)?.link ?? table.spectator_link;
-  const details = [table.seats.map((seat) => seat.name).join(", "), table.campaign && "campaign", `move ${table.moves + 1}`];
+  const details = [
+    table.seats.map((seat) => seat.name).join(", "),
+    table.campaign && "campaign",
+    `move ${table.moves + 1}`,
+  ];
   return h(
     ".table-row",
     h("span", h("strong", table.title), h("small", details.filter(Boolean).join(" · "))),

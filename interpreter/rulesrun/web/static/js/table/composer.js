@@ -20,6 +20,7 @@ export class Composer {
 
   /** Returns the move if it is to be made at once. `action` is given by a button, and `spot` by a piece. */
   pick(part, action, spot) {
+    this.replaceable = spot ? this.bySpot : null;
     this.picks.push({ part, action, spot });
     this.narrow();
     const [first] = this.open;
@@ -33,6 +34,7 @@ export class Composer {
   back(spot) {
     const at = spot ? this.picks.findIndex((pick) => pick.spot === spot) : -1;
     this.picks.splice(at);
+    this.replaceable = null;
     this.narrow();
   }
 
@@ -44,9 +46,18 @@ export class Composer {
     return this.picks.some((pick) => pick.spot === spot);
   }
 
+  isOpen(spot) {
+    return this.bySpot.has(spot) || this.isPicked(spot);
+  }
+
   /** The part that a click on this spot would pick. */
   partAt(spot) {
     return this.isPicked(spot) ? undefined : this.bySpot.get(spot);
+  }
+
+  /** The part that a click on this spot would pick in place of the piece that was picked last. */
+  otherPartAt(spot) {
+    return this.replaceable?.get(spot);
   }
 
   /** The move without parts that a click on this spot would make. */
@@ -65,7 +76,9 @@ export class Composer {
 
   /** The move of this action that needs no further pick; of several, the one in the order picked. */
   finished(action) {
-    const moves = this.open.filter(({ move, rest }) => move.action === action && !rest.length).map(({ move }) => move);
+    const moves = this.open
+      .filter(({ move, rest }) => move.action === action && !rest.length)
+      .map(({ move }) => move);
     return moves.find((move) => move.parts.every((part, at) => part === this.picks[at].part)) ?? moves[0];
   }
 
@@ -75,7 +88,8 @@ export class Composer {
       if (rest.length && zoneOf(rest[0]) === zone.id) {
         const text = rest[0].kind === "place" ? index + 1 : face?.text;
         const at = move.parts.lastIndexOf(rest[0]);
-        if (text) return [move.action.name, ...move.parts.map((part, i) => (i === at ? text : part.text))].join(" ");
+        if (text)
+          return [move.action.name, ...move.parts.map((part, i) => (i === at ? text : part.text))].join(" ");
       }
     }
     return null;

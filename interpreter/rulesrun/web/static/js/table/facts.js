@@ -10,7 +10,10 @@ export function drawFact({ label, text, symbol, colour, is_title }) {
   const isLong = text?.length > LONG;
   return h(
     isLong ? "button.fact.long" : "span.fact",
-    { is: { title: is_title }, onclick: isLong && (() => showDialog(capitalised(label), h("p", capitalised(text)))) },
+    {
+      is: { title: is_title },
+      onclick: isLong && (() => showDialog(capitalised(label), h("p", capitalised(text)))),
+    },
     h("span.fact-label", capitalised(label)),
     symbol && symbol !== text && sign({ text: symbol, colour }),
     text !== null && h("b", text),

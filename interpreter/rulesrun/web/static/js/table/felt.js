@@ -34,7 +34,8 @@ export function drawFelt(page, actions) {
   const isNarrow = narrowScreen.matches;
   const shared = scene.zones.filter((zone) => zone.player === null && isDrawn(zone));
   const hasGrids = shared.some(isLargeGrid);
-  const hasOpenHands = scene.players.some((p) => p.is_dummy) || scene.zones.some((z) => isOpenHand(z, scene.seat));
+  const hasOpenHands =
+    scene.players.some((p) => p.is_dummy) || scene.zones.some((z) => isOpenHand(z, scene.seat));
 
   const first = (scene.seat ?? 1) - 1;
   const [near, ...others] = [...scene.players.slice(first), ...scene.players.slice(0, first)];
@@ -45,7 +46,15 @@ export function drawFelt(page, actions) {
   const isAside = (zone) => zone.is_aside || (hasGrids && !isLargeGrid(zone));
   const centre = h(
     ".centre-ground",
-    h(".central", drawZones(shared.filter((zone) => !isAside(zone)), page, actions, "medium")),
+    h(
+      ".central",
+      drawZones(
+        shared.filter((zone) => !isAside(zone)),
+        page,
+        actions,
+        "medium",
+      ),
+    ),
     h(".aside", drawZones(shared.filter(isAside), page, actions, "small")),
   );
   const scrolled = field.scrollTop;
@@ -57,16 +66,24 @@ export function drawFelt(page, actions) {
     h(".far-side", { "--seats": seats.length }, seats),
     h(".middle", h(".side", left), centre, h(".side", right)),
   );
-  fill(narration, page.caption.length > 0 && h("div", page.caption.slice(-8).map((sentence) => h("p", sentence))));
+  fill(
+    narration,
+    page.caption.length > 0 &&
+      h(
+        "div",
+        page.caption.slice(-8).map((sentence) => h("p", sentence)),
+      ),
+  );
   fill(home, drawHome(near, page, actions, { perRow: isNarrow ? 14 : 30 }));
-  fit(isNarrow ? [0.75, 1.15] : [0.6, Math.min(1.6, Math.max(1.15, innerHeight / 720))]);
+  fit(isNarrow ? [0.75, 1.15] : [0.55, Math.min(1.6, Math.max(1.15, innerHeight / 720))]);
   field.scrollTop = scrolled;
   bringChoiceIntoView();
 }
 
 /** Before the pieces get smaller than usual, the table is packed more tightly. */
 function fit([least, most]) {
-  const overflows = () => field.scrollHeight > field.clientHeight + 1 || field.scrollWidth > field.clientWidth + 1;
+  const overflows = () =>
+    field.scrollHeight > field.clientHeight + 1 || field.scrollWidth > field.clientWidth + 1;
   const apply = () => {
     felt.style.setProperty("--scale", scale);
     felt.classList.toggle("tight", scale < TIGHT_BELOW);

@@ -43,7 +43,14 @@ export function listenToKeys(page, actions) {
   addEventListener("keydown", (event) => {
     usesKeys = true;
     const { key, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || byId("dialog").open || target.matches("select, #log")) return;
+    if (
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      byId("dialog").open ||
+      target.matches("select, #log")
+    )
+      return;
     // A held key would go on to make the next move too.
     if (event.repeat && !(key in DIRECTIONS) && key !== "Tab") return event.preventDefault();
     if (key in DIRECTIONS) {

@@ -15,6 +15,7 @@ import { addToLog, clearLog } from "./story.js";
 const page = {
   scene: null,
   caption: [],
+  latestMove: "",
   standing: null, // the latest opening or step
   composer: null, // while this seat may move
   hint: null,
@@ -55,12 +56,19 @@ const actions = {
   goOn: () => request("go_on"),
 };
 
-const request = (type, details) => send({ type, seat: page.scene.seat, decision: page.standing.decision, ...details });
+const request = (type, details) =>
+  send({ type, seat: page.scene.seat, decision: page.standing.decision, ...details });
 
 function draw() {
   if (!page.scene) return;
   fill(byId("phase"), page.scene.outcome ? "Game over" : page.scene.phase);
-  document.body.dataset.turn = page.scene.outcome ? "over" : !page.composer ? "theirs" : page.isWaiting ? "sent" : "mine";
+  document.body.dataset.turn = page.scene.outcome
+    ? "over"
+    : !page.composer
+      ? "theirs"
+      : page.isWaiting
+        ? "sent"
+        : "mine";
   Object.assign(byId("ask-hint"), { hidden: !page.scene.seat, disabled: !page.composer });
   keepingFocus(() => {
     drawPrompt(page, actions);
@@ -73,14 +81,23 @@ function show({ scene, log, log_is_whole, caption, flights }) {
   if (caption.length || log.length) page.caption = caption;
   if (log_is_whole) clearLog();
   addToLog(log);
+  page.latestMove = log.findLast((line) => line.kind === "move")?.text ?? page.latestMove;
   withMotion(flights, draw);
 }
 
 function settle(message) {
-  const isSameChoice = message.type === "step" && page.composer && page.standing.decision === message.decision;
+  const isSameChoice =
+    message.type === "step" && page.composer && page.standing.decision === message.decision;
   const { decision, in_charge, has_next_game, logbook, choices } = message;
-  page.standing = { decision, in_charge, has_next_game, logbook, title: message.title ?? page.standing.title };
-  if (!isSameChoice) Object.assign(page, { composer: choices && new Composer(choices), hint: null, isWaiting: false });
+  page.standing = {
+    decision,
+    in_charge,
+    has_next_game,
+    logbook,
+    title: message.title ?? page.standing.title,
+  };
+  if (!isSameChoice)
+    Object.assign(page, { composer: choices && new Composer(choices), hint: null, isWaiting: false });
   showLogbookButton(logbook);
   show(message);
   document.title = `${page.composer ? "● Your turn · " : ""}${page.standing.title}`;

@@ -12,7 +12,11 @@ function survey() {
       face: element.dataset.face ?? null,
       box: element.getBoundingClientRect(),
     }));
-    zones.set(zone.dataset.zone, { pieces, box: zone.getBoundingClientRect(), isGrid: zone.matches(".as-grid") });
+    zones.set(zone.dataset.zone, {
+      pieces,
+      box: zone.getBoundingClientRect(),
+      isGrid: zone.matches(".as-grid"),
+    });
   }
   return zones;
 }
@@ -41,13 +45,21 @@ export function withMotion(flights, redraw) {
 function origin({ piece, from, from_place }, zone) {
   const atPlace = zone?.pieces.find(({ spot }) => spot === `${from}:${from_place - 1}`);
   const withFace = zone?.pieces.find(({ face }) => piece && face === piece);
-  return (withFace ?? atPlace ?? zone)?.box ?? document.querySelector(".centre-ground").getBoundingClientRect();
+  return (
+    (withFace ?? atPlace ?? zone)?.box ?? document.querySelector(".centre-ground").getBoundingClientRect()
+  );
 }
 
 function fly({ element, box }, start, delay) {
   const x = start.left + start.width / 2 - box.left - box.width / 2;
   const y = start.top + start.height / 2 - box.top - box.height / 2;
-  element.animate([{ transform: `translate(${x}px, ${y}px)`, zIndex: 5 }, { transform: "none", zIndex: 5 }], { ...FLIGHT, delay });
+  element.animate(
+    [
+      { transform: `translate(${x}px, ${y}px)`, zIndex: 5 },
+      { transform: "none", zIndex: 5 },
+    ],
+    { ...FLIGHT, delay },
+  );
 }
 
 function turnOver({ element }) {

@@ -27,7 +27,11 @@ export function showConnection(isConnected) {
 export function showStatus({ diagnostic, breach, fault }, goOn) {
   fill(
     status,
-    diagnostic && notice("The saved rules cannot be used. Play goes on under the last ones that could.", h("pre", diagnostic)),
+    diagnostic &&
+      notice(
+        "The saved rules cannot be used. Play goes on under the last ones that could.",
+        h("pre", diagnostic),
+      ),
     breach &&
       notice(
         "The rules have changed",
@@ -35,11 +39,15 @@ export function showStatus({ diagnostic, breach, fault }, goOn) {
         h("p", "The table stands just before that move. Change the rules back to keep the later moves."),
         goOn && h("button.primary", { onclick: goOn }, "Go on from here"),
       ),
-    fault && notice("The game cannot go on", h("pre", fault), goOn && h("button", { onclick: goOn }, "Try again")),
+    fault &&
+      notice("The game cannot go on", h("pre", fault), goOn && h("button", { onclick: goOn }, "Try again")),
   );
 }
 
 export function showGone({ sentence }) {
   document.body.classList.add("cut-off");
-  fill(status, notice("This table cannot be opened", h("pre", sentence), h("a.button", { href: "/" }, "To the lobby")));
+  fill(
+    status,
+    notice("This table cannot be opened", h("pre", sentence), h("a.button", { href: "/" }, "To the lobby")),
+  );
 }

@@ -37,10 +37,25 @@ function showRules(title, about, rules, legend) {
   showDialog(
     title,
     h("p", about),
-    rules.length > 0 && [h("h3", "Rules for moves"), h("ul", rules.map((sentence) => h("li", sentence)))],
-    legend.length > 0 && [h("h3", "Symbols"), h(".legend", legend.map((m) => h("span", sign(m), capitalised(m.label))))],
+    rules.length > 0 && [
+      h("h3", "Rules for moves"),
+      h(
+        "ul",
+        rules.map((sentence) => h("li", sentence)),
+      ),
+    ],
+    legend.length > 0 && [
+      h("h3", "Symbols"),
+      h(
+        ".legend",
+        legend.map((m) => h("span", sign(m), capitalised(m.label))),
+      ),
+    ],
     h("h3", "Keys"),
-    h("dl.keys", KEYS.map(([key, meaning]) => [h("dt", key), h("dd", meaning)])),
+    h(
+      "dl.keys",
+      KEYS.map(([key, meaning]) => [h("dt", key), h("dd", meaning)]),
+    ),
   );
 }
 
@@ -49,8 +64,26 @@ export const showLogbookButton = (logbook) => offer("open-logbook", logbook && (
 export function logbookTable({ title, columns, rows, narration }) {
   const table = h(
     "table",
-    h("thead", h("tr", columns.map((column) => h("th", { scope: "col" }, column)))),
-    h("tbody", rows.map((row) => h("tr", row.map((cell) => h("td", cell))))),
+    h(
+      "thead",
+      h(
+        "tr",
+        columns.map((column) => h("th", { scope: "col" }, column)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((row) =>
+        h(
+          "tr",
+          row.map((cell) => h("td", cell)),
+        ),
+      ),
+    ),
   );
-  showDialog(title, narration.map((sentence) => h("p", sentence)), rows.length ? table : h("p.muted", "No game is entered yet."));
+  showDialog(
+    title,
+    narration.map((sentence) => h("p", sentence)),
+    rows.length ? table : h("p.muted", "No game is entered yet."),
+  );
 }

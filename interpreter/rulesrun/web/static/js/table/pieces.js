@@ -1,10 +1,14 @@
 // Draws one piece, as a card, a tile or a die, from the marks that its rules file gives it.
 
-import { ink, playerColour } from "../colours.js";
+import { ink, inkFor, playerColour } from "../colours.js";
 import { h } from "../dom.js";
 
 // Where the pips of a number lie, as column and row from 0 to 1.
-const pairs = (...rows) => rows.flatMap((row) => [[0, row], [1, row]]);
+const pairs = (...rows) =>
+  rows.flatMap((row) => [
+    [0, row],
+    [1, row],
+  ]);
 const middles = (...rows) => rows.map((row) => [0.5, row]);
 const CARD_PIPS = [
   null,
@@ -19,7 +23,20 @@ const CARD_PIPS = [
   [...pairs(0, 1 / 3, 2 / 3, 1), ...middles(0.5)],
   [...pairs(0, 1 / 3, 2 / 3, 1), ...middles(1 / 6, 5 / 6)],
 ];
-const DIE_PIPS = [null, middles(0.5), [[1, 0], [0, 1]], [[1, 0], [0.5, 0.5], [0, 1]], ...CARD_PIPS.slice(4, 7)];
+const DIE_PIPS = [
+  null,
+  middles(0.5),
+  [
+    [1, 0],
+    [0, 1],
+  ],
+  [
+    [1, 0],
+    [0.5, 0.5],
+    [0, 1],
+  ],
+  ...CARD_PIPS.slice(4, 7),
+];
 const LONGEST_INDEX = 2;
 const LONGEST_UNIT = 5;
 
@@ -28,6 +45,7 @@ export function piece(tile, make, { place, isShown, ...settings } = {}) {
   const { face, tokens } = tile;
   const name = [
     face ? face.label : `face-down ${make.label}`,
+    ...(face?.details ?? []),
     place && `place ${place}`,
     isShown && "shown to all",
     ...tokens.map((token) => token.label),
@@ -37,26 +55,47 @@ export function piece(tile, make, { place, isShown, ...settings } = {}) {
   if (isShown && !marks.length) marks.push(h("span.token", "shown"));
   return h(
     `${settings.onclick ? "button" : "span"}.piece.${make.form}.deck-${Math.min(make.deck, 2)}`,
-    { role: settings.onclick ? null : "img", "aria-label": label, title: label, "data-face": face?.text, ...settings },
-    face ? h("span.face", { "--ink": ink(face.colour) }, FRONTS[make.form](sorted(face))) : back(make),
+    {
+      role: settings.onclick ? null : "img",
+      "aria-label": label,
+      title: label,
+      "data-face": face?.text,
+      ...settings,
+    },
+    face ? front(face, make) : back(make),
     place && !face && h("span.place", place),
     marks.length > 0 && h("span.tokens", marks),
     tokens.filter((token) => token.player).map(nameTag),
   );
 }
 
-export const sign = ({ text, colour }) => h("span.sign", { "--ink": ink(colour), "aria-hidden": "true" }, text);
+export const sign = ({ text, colour }) =>
+  h("span.sign", { "--ink": ink(colour), "aria-hidden": "true" }, text);
 
-const back = (make) => h("span.back", { "--cloth": ink(make.colour) }, make.symbol && h("span.emblem", make.symbol));
+function front(face, make) {
+  const marks = sorted(face);
+  const colour = ink(face.colour) ?? (marks.words.length ? inkFor(marks.words[0].text) : null);
+  const details =
+    make.form === "card" && face.details.length > 0 && h("span.details", face.details.join(" · "));
+  return h("span.face", { "--ink": colour }, FRONTS[make.form](marks), details);
+}
+
+const back = (make) =>
+  h("span.back", { "--cloth": ink(make.colour) }, make.symbol && h("span.emblem", make.symbol));
 
 const badge = ({ text, colour, unit }) =>
   h("span.token", { "--ink": ink(colour) }, unit?.length <= LONGEST_UNIT && h("span.unit", `${unit} `), text);
 
-const nameTag = ({ text, player }) => h("span.name-tag", { "--player": playerColour(player) }, text);
+const nameTag = ({ text, player }) =>
+  h("span.name-tag", { "--player": playerColour(player) }, text.replace(/^Player (?=\d+$)/, "P"));
 
 const inked = (selector, { text, colour }) => h(selector, { "--ink": ink(colour) }, text);
 
-const pips = (places, text) => h("span.pips", places.map(([x, y]) => h("span", { "--x": x, "--y": y }, text)));
+const pips = (places, text) =>
+  h(
+    "span.pips",
+    places.map(([x, y]) => h("span", { "--x": x, "--y": y }, text)),
+  );
 
 const pipsOf = (table, { text }) => (/^\d+$/.test(text) ? table[Number(text)] : null);
 
@@ -68,6 +107,12 @@ function sorted({ marks }) {
     indexes: texts.filter((mark) => mark.text.length <= LONGEST_INDEX),
     words: texts.filter((mark) => mark.text.length > LONGEST_INDEX),
   };
+}
+
+/** What fills the middle. A piece that has only a word gets its initial. */
+function picturesOf(signs, indexes, words) {
+  if (signs.length || indexes.length) return signs.length ? signs : indexes;
+  return [{ text: [...words[0].text][0].toUpperCase(), colour: words[0].colour }];
 }
 
 function cardFront({ signs, indexes, words }) {
@@ -82,9 +127,15 @@ function cardFront({ signs, indexes, words }) {
 }
 
 function cardCentre(signs, indexes, words) {
+  if (!signs.length && !words.length && indexes.length === 2)
+    return h(
+      "span.halves",
+      indexes.map((mark) => inked("b", mark)),
+    );
   const isPlain = signs.length === 1 && indexes.length === 1 && !words.length;
-  const pictures = signs.length ? signs : indexes;
-  const captions = words.length || indexes.length ? words.map((mark) => mark.text) : signs.map((mark) => mark.label);
+  const pictures = picturesOf(signs, indexes, words);
+  const captions =
+    words.length || indexes.length ? words.map((mark) => mark.text) : signs.map((mark) => mark.label);
   const places = isPlain && pipsOf(CARD_PIPS, indexes[0]);
   const isLettered = isPlain && /^\D+$/.test(indexes[0].text);
   return [
@@ -93,20 +144,34 @@ function cardCentre(signs, indexes, words) {
     h(
       "span.centre",
       { is: { plain: !signs.length } },
-      h("span.pictures", { is: { many: pictures.length > 1 } }, pictures.map((mark) => inked("i", mark))),
+      h(
+        "span.pictures",
+        { is: { many: pictures.length > 1 } },
+        pictures.map((mark) => inked("i", mark)),
+      ),
       captions.length > 0 && h("span.caption", captions.join(" ")),
     ),
   ];
 }
 
 function tileFront({ signs, indexes, words }) {
-  const pictures = signs.length ? signs : indexes;
-  const caption = (pictures.length === 1 && signs.length ? [signs[0].label] : []).concat(words.map((m) => m.text));
+  const pictures = picturesOf(signs, indexes, words);
+  const caption = (pictures.length === 1 && signs.length ? [signs[0].label] : []).concat(
+    words.map((m) => m.text),
+  );
   return [
-    signs.length > 0 && h("span.corner", indexes.map((mark) => h("b", mark.text))),
+    signs.length > 0 &&
+      h(
+        "span.corner",
+        indexes.map((mark) => h("b", mark.text)),
+      ),
     h(
       "span.centre",
-      h("span.pictures", { is: { many: pictures.length > 1 } }, pictures.map((mark) => inked("i", mark))),
+      h(
+        "span.pictures",
+        { is: { many: pictures.length > 1 } },
+        pictures.map((mark) => inked("i", mark)),
+      ),
       caption.length > 0 && h("span.caption", caption.join(" ")),
     ),
   ];

@@ -9,11 +9,12 @@ const MOST_BUTTONS = 16;
 
 const nameOf = (scene, number) => scene.players[number - 1].name;
 
-export function headline({ scene, composer }) {
+export function headline({ scene, composer, latestMove }) {
   if (scene.outcome) return scene.outcome.result;
-  if (composer) return composer.actor === scene.seat ? "Your turn" : `Your turn, for ${nameOf(scene, composer.actor)}`;
+  if (composer)
+    return composer.actor === scene.seat ? "Your turn" : `Your turn, for ${nameOf(scene, composer.actor)}`;
   const names = new Intl.ListFormat("en").format(scene.to_move.map((number) => nameOf(scene, number)));
-  return names ? `Waiting for ${names}` : "…";
+  return names ? `Waiting for ${names}` : latestMove;
 }
 
 export function drawPrompt(page, actions) {
@@ -27,7 +28,11 @@ export function drawPrompt(page, actions) {
         : [scene.seat ? null : "You are watching."];
   fill(
     byId("prompt"),
-    h(".asking", h("strong", headline(page)), h("span.detail", detail), page.hint && h("span.hint", page.hint.sentence)),
+    h(
+      ".asking",
+      h("strong", headline(page)),
+      page.hint ? h("span.detail.hint", page.hint.sentence) : h("span.detail", detail),
+    ),
     h(".controls", controls),
   );
 }
@@ -50,13 +55,17 @@ function choosing(page, actions) {
   const detail = picks.length
     ? `${open.length === 1 ? `${capitalised(open[0].label)}: ` : ""}${picks.map(({ part }) => part.label).join(", ")}`
     : described.map(description).join(" · ");
-  const barred = composer.actions.filter((action) => !picks.length && !open.includes(action) && !action.asks_for.length);
+  const barred = composer.actions.filter(
+    (action) => !picks.length && !open.includes(action) && !action.asks_for.length,
+  );
   return [
     detail,
     [
       asked.map((action) => actionControls(action, page, actions, asked.length > 1)),
       barred.map((action) => button("barred", capitalised(action.label), () => actions.why(action.name))),
-      skip && !picks.length && button(asked.length ? "" : "primary", capitalised(skip.action.label), () => actions.play(skip), "S"),
+      skip &&
+        !picks.length &&
+        button(asked.length ? "" : "primary", capitalised(skip.action.label), () => actions.play(skip), "S"),
       picks.length > 0 && button("", "Back", actions.back, "Escape"),
     ],
   ];
@@ -72,8 +81,8 @@ function actionControls(action, { composer }, actions, isOneOfSeveral) {
     made.title = action.description;
     return made;
   }
-  const parts = composer.nextParts(action).filter((part) => !(isPiece(part) && part.spots.length));
-  if (!parts.length) return null;
+  const parts = composer.nextParts(action);
+  if (parts.every((part) => isPiece(part) && part.spots.length)) return null;
   const asksFor = action.asks_for[composer.picks.length].replaceAll("_", " ");
   const isAWord = asksFor.length > 2 && composer.picks.length > 0;
   const label = isOneOfSeveral || !composer.picks.length ? action.label : isAWord ? asksFor : "";
@@ -82,7 +91,9 @@ function actionControls(action, { composer }, actions, isOneOfSeveral) {
     ".values",
     { role: "group", "aria-label": description(action) },
     h("span.values-label", capitalised(label)),
-    parts.length > MOST_BUTTONS ? menu(action, parts, pick) : parts.map((part) => valueButton(action, part, pick)),
+    parts.length > MOST_BUTTONS
+      ? menu(action, parts, pick)
+      : parts.map((part) => valueButton(action, part, pick)),
   );
 }
 
@@ -94,7 +105,11 @@ function valueButton(action, part, pick) {
 
 function menu(action, parts, pick) {
   const options = parts.map((part) => h("option", capitalised(part.label)));
-  const select = h("select", { "aria-label": description(action), "data-key": `menu ${action.name}` }, options);
+  const select = h(
+    "select",
+    { "aria-label": description(action), "data-key": `menu ${action.name}` },
+    options,
+  );
   const choose = { onclick: () => pick(parts[select.selectedIndex]), "data-key": `choose ${action.name}` };
   return [select, h("button.value", choose, "Choose")];
 }

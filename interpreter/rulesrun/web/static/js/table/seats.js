@@ -25,7 +25,11 @@ export function drawHome(player, page, actions, { perRow }) {
   const draw = (zone) => {
     const isFanned = isHand(zone) || (zone === main && zone.shape === "set");
     const isMedium = zone.shape === "grid" || (isHand(zone) && zone !== main);
-    return drawZone(zone, page, actions, { size: isMedium ? "medium" : zone === main ? "large" : "small", isHand: isFanned, perRow });
+    return drawZone(zone, page, actions, {
+      size: isMedium ? "medium" : zone === main ? "large" : "small",
+      isHand: isFanned,
+      perRow,
+    });
   };
   const isNear = (zone) => zone === main || isHand(zone);
   return seat(player, page, [
@@ -37,13 +41,21 @@ export function drawHome(player, page, actions, { perRow }) {
 
 function seat({ number, name }, { scene }, content) {
   const is = { "to-move": scene.to_move.includes(number), winner: scene.outcome?.winners.includes(number) };
-  return h("section.seat", { "data-player": number, "aria-label": name, "--player": playerColour(number), is }, content);
+  return h(
+    "section.seat",
+    { "data-player": number, "aria-label": name, "--player": playerColour(number), is },
+    content,
+  );
 }
 
 function nameplate(player, page, actions) {
   const { scene, composer } = page;
   const part = composer?.partFor(player.number);
-  const choice = part && { onclick: () => actions.pick(part), "data-key": `seat ${player.number}`, is: { legal: true } };
+  const choice = part && {
+    onclick: () => actions.pick(part),
+    "data-key": `seat ${player.number}`,
+    is: { legal: true },
+  };
   const initial = /^Player \d+$/.test(player.name) ? player.number : [...player.name][0].toUpperCase();
   const plate = h(
     part ? "button.plate" : ".plate",
@@ -59,7 +71,9 @@ function nameplate(player, page, actions) {
 function standing({ number, bot, is_dummy, team }, { scene, present }) {
   const isAway = !bot && !is_dummy && present.length > 0 && !present.includes(number);
   const role = number === scene.seat ? "you" : is_dummy ? "dummy" : bot ? "bot" : isAway && "away";
-  const state = scene.outcome?.winners.includes(number) ? "★ wins" : scene.to_move.includes(number) && "▸ to move";
+  const state = scene.outcome?.winners.includes(number)
+    ? "★ wins"
+    : scene.to_move.includes(number) && "▸ to move";
   const parts = [state || role, state && isAway && "away", team && `team ${team}`].filter(Boolean);
   return parts.map((part, index) => h("span", { is: { team: team && index === parts.length - 1 } }, part));
 }

@@ -7,6 +7,7 @@ import { piece, sign } from "./pieces.js";
 
 const LONGEST_SPREAD = 24; // a larger set becomes a pile, unless someone holds it
 const MOST_BACKS = 20;
+const SORT = "Sort the other way";
 
 export const countOf = (zone) => zone.tiles.filter(Boolean).length;
 
@@ -14,24 +15,44 @@ const spotOf = (zone, index) => `${zone.id}:${index}`;
 const isBlank = (tile) => !tile?.face && !tile?.tokens.length;
 
 /** `size` is large, medium or small. `perRow` breaks a long spread into several. */
-export function drawZone(zone, page, actions, { size, isHand = false, perRow = Infinity }) {
-  const { composer } = page;
+export function drawZone(whole, page, actions, { size, isHand = false, perRow = Infinity }) {
+  const isOffered = (index) => page.composer?.isOpen(spotOf(whole, index));
+  const offered = whole.tiles.some((_, index) => isOffered(index));
+  const layout = layoutOf(whole, isOffered, size);
+  const zone =
+    layout === "spread" && size === "small" && !offered && !isHand ? withCopiesHeaped(whole) : whole;
+
+  const usual = [...zone.tiles.keys()].filter(
+    (i) => i < MOST_BACKS || !isBlank(zone.tiles[i]) || isOffered(i),
+  );
+  const other = size === "large" ? inOtherOrder(zone, usual) : usual;
   const at = (index) => pieceAt(zone, index, page, actions);
-  const isOffered = (index) => composer?.partAt(spotOf(zone, index)) || composer?.isPicked(spotOf(zone, index));
-  const layout = layoutOf(zone, isOffered, size);
-  const canSort = size === "large" && zone.shape === "set" && zone.tiles.every((tile) => tile.face);
-  const usual = zone.tiles.map((_, index) => index).filter((i) => i < MOST_BACKS || !isBlank(zone.tiles[i]) || isOffered(i));
-  const other = canSort ? usual.toSorted((a, b) => zone.tiles[a].face.other_order - zone.tiles[b].face.other_order) : usual;
-  const pieces = { grid, pile, spread }[layout](zone, at, page.isResorted ? other : usual, perRow);
-  const sort = { onclick: actions.resort, "data-key": "sort", "aria-label": "Sort the other way", title: "Sort the other way" };
-  const is = { hand: isHand, numbered: zone.is_numbered, offered: zone.tiles.some((_, index) => isOffered(index)) };
+  const sort = { onclick: actions.resort, "data-key": "sort", "aria-label": SORT, title: SORT };
+  const is = { hand: isHand, numbered: zone.is_numbered, offered };
   return h(
     `.zone.${size}.as-${layout}.of-${zone.make.form}`,
     { "data-zone": zone.id, role: "group", "aria-label": zone.label, is },
-    pieces,
-    caption(zone, layout),
-    `${usual}` !== `${other}` && h("button.sort", sort, "⇄"),
+    { grid, pile, spread }[layout](zone, at, page.isResorted ? other : usual, perRow),
+    caption(whole, layout),
+    String(usual) !== String(other) && h("button.sort", sort, "⇄"),
   );
+}
+
+function inOtherOrder({ shape, tiles }, indexes) {
+  if (shape !== "set" || !tiles.every((tile) => tile.face)) return indexes;
+  return indexes.toSorted((a, b) => tiles[a].face.other_order - tiles[b].face.other_order);
+}
+
+/** In a set, equal pieces become one with a count on it. */
+function withCopiesHeaped(zone) {
+  if (zone.shape !== "set" || !zone.tiles.every((tile) => tile.face && !tile.tokens.length)) return zone;
+  const texts = zone.tiles.map((tile) => tile.face.text);
+  const tiles = [...new Set(texts)].map((text) => {
+    const copies = texts.filter((other) => other === text).length;
+    const tokens = copies > 1 ? [{ text: `×${copies}`, label: `${copies} of them` }] : [];
+    return { ...zone.tiles[texts.indexOf(text)], tokens };
+  });
+  return { ...zone, tiles };
 }
 
 /** Zones of one name, such as a pile for each colour, lie together under that name. */
@@ -46,7 +67,8 @@ export function drawZones(zones, page, actions, size) {
 
 function layoutOf(zone, isOffered, size) {
   if (zone.shape === "grid") return "grid";
-  if (zone.tiles.some((_, index) => isOffered(index) && (index > 0 || zone.shape !== "stack"))) return "spread";
+  if (zone.tiles.some((_, index) => isOffered(index) && (index > 0 || zone.shape !== "stack")))
+    return "spread";
   if (zone.shape === "stack") return "pile";
   const isHeld = zone.player !== null && (zone.sight !== "public" || size === "large");
   const isHeap = zone.tiles.length > LONGEST_SPREAD || zone.tiles.every(isBlank);
@@ -66,7 +88,9 @@ function pile(zone, at) {
 function spread(zone, at, indexes, perRow) {
   if (!indexes.length) return h(".pieces", outline(zone));
   const length = Math.ceil(indexes.length / Math.max(Math.ceil(indexes.length / perRow), 1));
-  const rows = Array.from({ length: Math.ceil(indexes.length / length) }, (_, n) => indexes.slice(n * length, (n + 1) * length));
+  const rows = Array.from({ length: Math.ceil(indexes.length / length) }, (_, n) =>
+    indexes.slice(n * length, (n + 1) * length),
+  );
   return rows.map((row) =>
     h(
       ".pieces",
@@ -74,7 +98,11 @@ function spread(zone, at, indexes, perRow) {
       row.map((index, position) => {
         const bend = (position - (row.length - 1) / 2) / Math.max(row.length / 2, 4);
         const tokens = zone.tiles[index].tokens.filter((token) => !token.player);
-        return h(".slot", { "--bend": bend, is: { blank: isBlank(zone.tiles[index]), marked: tokens.length } }, at(index));
+        return h(
+          ".slot",
+          { "--bend": bend, is: { blank: isBlank(zone.tiles[index]), marked: tokens.length } },
+          at(index),
+        );
       }),
     ),
   );
@@ -101,7 +129,14 @@ const canInspect = (zone) => zone.shape !== "grid" && zone.tiles.filter((tile) =
 
 function inspect(zone) {
   const order = zone.shape === "stack" && h("p.muted", "From the top down.");
-  showDialog(capitalised(zone.label), order, h(".inspection", zone.tiles.map((tile) => piece(tile, zone.make))));
+  showDialog(
+    capitalised(zone.label),
+    order,
+    h(
+      ".inspection",
+      zone.tiles.map((tile) => piece(tile, zone.make)),
+    ),
+  );
 }
 
 function pieceAt(zone, index, page, actions) {
@@ -111,8 +146,11 @@ function pieceAt(zone, index, page, actions) {
   const part = !page.isHalted && composer?.partAt(spot);
   const move = !page.isHalted && composer?.moveAt(spot);
   const isPicked = composer?.isPicked(spot);
+  const other = composer?.otherPartAt(spot);
   const attempt = !part && !isPicked && composer?.attempt(zone, tile.face, index);
-  const isHinted = composer?.moves.find((move) => move.text === hint?.move)?.parts.some((p) => p.spots.includes(spot));
+  const isHinted = composer?.moves
+    .find((move) => move.text === hint?.move)
+    ?.parts.some((p) => p.spots.includes(spot));
 
   function onclick() {
     if (page.isWaiting) return;
@@ -121,7 +159,10 @@ function pieceAt(zone, index, page, actions) {
       actions.redraw();
     } else if (part) actions.pick(part, null, spot);
     else if (move) actions.play(move);
-    else if (attempt) actions.why(attempt);
+    else if (other) {
+      composer.back();
+      actions.pick(other, null, spot);
+    } else if (attempt) actions.why(attempt);
     else if (zone.shape === "stack" && canInspect(zone)) inspect(zone);
     else if (composer) toast("That piece is not one of your choices now.");
     else if (scene.seat && scene.to_move.length) toast("It is not your turn.");
