@@ -1,9 +1,11 @@
 """The kernel of the search: plays moves out in sampled worlds, and says what came of each.
 
 All moves under comparison meet the same worlds and the same luck, so their differences show early. A playout
-runs until the game ends, a deal has been scored, or the horizon is reached. In a co-operative game a crew
-that loses takes back its latest moves and tries again, for a smaller reward: real partners would have seen
-such a loss coming.
+runs until the game ends, a deal has been scored, or the horizon is reached.
+
+Random partners lose nearly every co-operative game, which would make any gamble look better than waiting.
+So a crew that loses takes back its latest moves and tries again, for a slightly smaller reward, and merely
+getting through the next few moves is worth something.
 
 The array `job` has the header below, then for each plan its move and the move to follow it.
 """
@@ -28,12 +30,11 @@ STREAM_AT: Array
 IS_SIGNAL: Array
 
 LOTS = 0  # the stream that a policy draws from
-SEAT, ACTOR, HORIZON, PLANS = range(1, 5)
-SPENT = 5  # moves simulated so far
-WORLDS = 6  # worlds done in this round
-WON, POINTS = 7, 8  # of the latest playout
-P1, P2, P3, P4, P5 = range(9, 14)
-HEADER = 14
+SEAT, ACTOR, HORIZON, RETRIES, PLANS = range(1, 6)
+SPENT = 6  # moves simulated so far
+WORLDS = 7  # worlds done in this round
+WON, POINTS = 8, 9  # of the latest playout
+HEADER = 10
 PLAN = 2
 NO_MOVE = -1
 
@@ -42,7 +43,14 @@ RESULT = 3
 UNDECIDED = -1
 
 WIN = 1000  # the worth of a win, and of a point
-REMEMBERED = 12  # how many moves a crew can take back
+PROGRESS = 7  # to a crew, of each percent of declared progress
+SURVIVAL = 75  # of each of the first marks that a crew reaches
+KEPT = 94  # percent of the reward that is left after a retry
+
+# A crew marks the state before every third real choice, and a retry goes back to one of its latest marks.
+CHOICES_A_MARK = 3
+MARKS = 4
+MARKS_BACK = 3
 
 
 def pick_move(s: Array, actor: int, count: int, out: Array, lots: Array) -> int:
@@ -83,13 +91,13 @@ def headway(s: Array, seat: int) -> int:
 def worth(s: Array, seat: int) -> int:
     """A win counts as one point more. Where it goes against the scores, it turns them round."""
     points = lead(s, seat)
-    if s[ASKING]:
-        return points + headway(s, seat) * WIN // 200
-    if s[WINNERS] >> seat & 1:
+    if s[ASKING] == 0 and s[WINNERS] >> seat & 1:
         return (points if COOPERATIVE else abs(points)) + WIN
-    if not COOPERATIVE and is_ahead(s, seat):
-        points = -points
-    return points + headway(s, seat) * WIN // 1000
+    if COOPERATIVE:
+        return points + headway(s, seat) * PROGRESS
+    if s[ASKING] == 0:
+        return -points if is_ahead(s, seat) else points
+    return points + WIN * (100 + headway(s, seat)) // 200  # between a loss and a win
 
 
 def is_ahead(s: Array, seat: int) -> int:
@@ -120,12 +128,25 @@ def is_listed(out: Array, move: int) -> int:
     return 0
 
 
+def save_mark(past: Array, mark: int, s: Array) -> None:
+    at = mark % MARKS * STATE_SIZE
+    for word in range(STATE_SIZE):
+        past[at + word] = s[word]
+
+
+def return_to_mark(past: Array, mark: int, s: Array) -> None:
+    at = mark % MARKS * STATE_SIZE
+    for word in range(STATE_SIZE):
+        s[word] = past[at + word]
+
+
 def play_out(job: Array, s: Array, out: Array, past: Array, first: int, second: int) -> int:
     """Makes the first move, and the second if it is then the same actor's and legal. Returns the worth."""
     seat, actor = job[SEAT], job[ACTOR]
     start_score, scores, chance = score_of(s, seat), scores_digest(s), chance_digest(s)
     move, moves_left = first, job[HORIZON]
-    depth, oldest, share, best, retries = 0, 0, WIN, -WIN, 0
+    marks, most_marks, until_mark = 0, 0, 0
+    retries, share, best = 0, WIN, 0
     while True:
         if move == NO_MOVE:
             actor = lowest_bit(s[ASKING])
@@ -136,28 +157,28 @@ def play_out(job: Array, s: Array, out: Array, past: Array, first: int, second: 
                 move = second
             else:
                 move = pick_move(s, actor, count, out, job)
-                if COOPERATIVE and count > 1 and move and not IS_SIGNAL[move >> ACTION_SHIFT]:
-                    at = depth % REMEMBERED * STATE_SIZE
-                    for word in range(STATE_SIZE):
-                        past[at + word] = s[word]
-                    depth += 1
-                    oldest = max(oldest, depth - REMEMBERED)
             second = NO_MOVE
+            if COOPERATIVE and count > 1 and move and not IS_SIGNAL[move >> ACTION_SHIFT]:
+                if until_mark == 0:
+                    save_mark(past, marks, s)
+                    marks += 1
+                    most_marks = max(most_marks, marks)
+                    until_mark = CHOICES_A_MARK
+                until_mark -= 1
         apply(s, actor, move)
         move = NO_MOVE
         moves_left -= 1
         if s[FAULT] or moves_left == 0:
             break
         if s[ASKING] == 0:
-            if not COOPERATIVE or s[WINNERS] or depth == oldest or retries == job[P1]:
+            if not COOPERATIVE or s[WINNERS] or marks == 0 or retries == job[RETRIES]:
                 break
-            best = max(best, worth(s, seat) * share // WIN)
+            best = max(best, worth(s, seat) * share // WIN) if retries else worth(s, seat)
             retries += 1
-            share = share * job[P2] // 100
-            depth -= 1 + below(job, LOTS, min(depth - oldest, job[P3]))
-            at = depth % REMEMBERED * STATE_SIZE
-            for word in range(STATE_SIZE):
-                s[word] = past[at + word]
+            share = share * KEPT // 100
+            marks -= below(job, LOTS, min(marks, marks + MARKS - most_marks, MARKS_BACK))
+            return_to_mark(past, marks - 1, s)
+            until_mark = CHOICES_A_MARK
         elif SCORING and chance_digest(s) != chance:
             if scores_digest(s) != scores:
                 break
@@ -165,8 +186,11 @@ def play_out(job: Array, s: Array, out: Array, past: Array, first: int, second: 
     job[SPENT] += job[HORIZON] - moves_left
     job[WON] = s[WINNERS] >> seat & 1 if s[ASKING] == 0 and not s[FAULT] else UNDECIDED
     job[POINTS] = score_of(s, seat) - start_score
-    s[FAULT] = 0  # a world that no game leads to, or a fault in the rules: either way it is judged as it is
-    return max(best, worth(s, seat) * share // WIN) if retries else worth(s, seat)
+    s[FAULT] = 0  # a world that no game leads to, or a fault in the rules: either is judged as it stands
+    best = max(best, worth(s, seat) * share // WIN) if retries else worth(s, seat)
+    if COOPERATIVE:
+        best += SURVIVAL * (MARKS if job[WON] else min(most_marks, MARKS))
+    return best
 
 
 def draw_world(job: Array, w: Array, blanked: Array, world: Array, out: Array) -> None:
@@ -213,7 +237,7 @@ def survey(
     worlds: int,
     spend: int,
 ) -> None:
-    """Plays each world out once. A world's results are its worth, then which of the moves were legal in it."""
+    """Plays each world out once. Its results are its worth, then which of the moves were legal in it."""
     while job[WORLDS] < worlds and job[SPENT] < spend:
         draw_world(job, w, blanked, s, out)
         at = job[WORLDS] * (job[PLANS] + 1)

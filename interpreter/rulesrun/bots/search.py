@@ -12,7 +12,6 @@ from math import sqrt
 from operator import mul, sub
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
-import os
 
 from attrs import define, field
 
@@ -33,11 +32,11 @@ MOVES_A_PLAYOUT = 40  # what one unit of the budget buys
 _SHORT_PLAYOUTS = 4  # and the most playouts that it buys
 _HORIZON = 400
 _HORIZON_FROM_MEMORY = 8  # playouts remember nothing, so in a memory game the far future is only noise
+_RETRIES = 8
 _SLICE = {"native": 200_000, "python": 2_000}
 _LARGEST_ROUND = 20_000  # playouts, which bounds the memory for their results
 _HOPELESS = 2.5  # standard errors behind the leader
 _FEWEST_WORLDS = 16  # before a standard error is believed
-TUNE = [int(x) for x in os.environ.get("TUNE", "6,80,6,0,0").split(",")]
 
 _engines: WeakKeyDictionary[Game, dict[str, Engine]] = WeakKeyDictionary()
 _building = threading.Lock()
@@ -78,10 +77,6 @@ class Plan:
     undecided: int = 0
     points: int = 0
 
-    @property
-    def mean(self) -> float:
-        return self.total / max(len(self.worths), 1)
-
     def lead_over(self, other: Plan) -> tuple[float, float]:
         """By how much it did better in the worlds that both have met, and the standard error of that."""
         gaps = list(map(sub, self.worths, other.worths))
@@ -93,7 +88,9 @@ class Plan:
 class Search:
     """The knowledge is used up."""
 
-    def __init__(self, view: View, knowledge: Knowledge, policy: str, budget: int, seed: int) -> None:
+    def __init__(
+        self, view: View, knowledge: Knowledge, policy: str, budget: int, seed: int, retries: int = _RETRIES
+    ) -> None:
         machine = view.game.machine
         engine = self.engine = engine_for(view.game, policy)
         self.moves, self.playouts = budget * MOVES_A_PLAYOUT, budget * _SHORT_PLAYOUTS
@@ -102,7 +99,7 @@ class Search:
         self.header[playouts.SEAT] = view.moves[0].seat - 1
         self.header[playouts.ACTOR] = view.moves[0].actor - 1
         self.header[playouts.HORIZON] = _HORIZON_FROM_MEMORY if traits.memory_zones(machine) else _HORIZON
-        self.header[playouts.P1 : playouts.P5 + 1] = TUNE
+        self.header[playouts.RETRIES] = retries
         size = len(machine.initial)
         self.arrays = (
             prepare(engine, view, knowledge, seed),
@@ -110,7 +107,7 @@ class Search:
             engine.zeros(size),
             engine.zeros(size),
             engine.zeros(machine.out_size),
-            engine.zeros(size * playouts.REMEMBERED if machine.rulebook.cooperative else 1),
+            engine.zeros(size * playouts.MARKS if machine.rulebook.cooperative else 1),
         )
 
     @property
@@ -162,22 +159,17 @@ class Search:
             plan.undecided += won.count(UNDECIDED)
             plan.points += sum(points)
 
-    def survey(self, plans: Sequence[Plan]) -> list[tuple[float, float]]:
-        """For each move, how much more a world is worth if the move is legal in it; and the standard error."""
+    def survey(self, plans: Sequence[Plan]) -> list[float]:
+        """For each move, how strongly the worth of a world goes with that move being legal in it."""
         row = len(plans) + 1
         results, worlds = self._run("survey", plans, row, min(self.playouts, _LARGEST_ROUND), 1)
         worths = results[: row * worlds : row]
         total = sum(worths)
-        variance = (worlds * sum(map(mul, worths, worths)) - total * total) / worlds**2
         effects = []
         for column in range(1, row):
             allows = results[column : row * worlds : row]
             count, part = sum(allows), sum(map(mul, allows, worths))
-            if 0 < count < worlds:
-                error = sqrt(variance * worlds / (count * (worlds - count)))
-                effects.append((part / count - (total - part) / (worlds - count), error))
-            else:
-                effects.append((0.0, 0.0))
+            effects.append(abs(part * worlds - total * count) / sqrt(max(count * (worlds - count), 1)))
         return effects
 
     def _run(

@@ -10,13 +10,13 @@ from __future__ import annotations
 
 from itertools import combinations
 from typing import TYPE_CHECKING
-import os
 
 import attrs
 from attrs import frozen
 
 from rulesrun.bots import policy as default_policy
 from rulesrun.bots import traits
+from rulesrun.bots.playouts import WIN
 from rulesrun.bots.search import Plan, Search, engine_for
 from rulesrun.compiler.ir import WORD_MASK
 from rulesrun.compiler.kernels import chance
@@ -35,8 +35,12 @@ LARGEST_BUDGET = 1_000_000
 DEFAULT_RECALL = 6
 
 _CLEARLY = 2.0  # standard errors
-_WORTH_AN_EXTRA = 0.25  # of what declining is worth
-TALK = [float(x) for x in os.environ.get("TALK", "0,0").split(",")]
+_PRICE_OF_AN_EXTRA = WIN // 20
+
+# A person waits for advice just once, so it may take longer. Its crews retry until they win about as often
+# as a crew of these bots does.
+_ADVICE_BUDGETS = {"native": 20, "python": 2}
+_ADVICE_RETRIES = 30
 
 
 @frozen
@@ -76,7 +80,8 @@ class SmartBot:
         best = self.choose(view)
         decision = _Decision(self, view)
         plans = decision.plans(view.moves, keep=best)
-        search = decision.search(decision.knowledge, view)
+        budget = self.budget * _ADVICE_BUDGETS[view.game.engine]
+        search = Search(view, decision.knowledge, self.policy, budget, decision.lots[0], _ADVICE_RETRIES)
         search.compare(plans)
         best_plans = {plan.move: plan for plan in sorted(plans, key=lambda plan: plan.total)}
         ranked = sorted(best_plans.values(), key=lambda plan: (plan.move != best, -plan.total))
@@ -113,11 +118,9 @@ class _Decision:
     def best(self) -> Move:
         moves, habit = list(self.view.moves), None
         skip = next((move for move in moves if move.code == 0), None)
-        if self.machine.rulebook.cooperative and skip:
-            signals = [move for move in moves if self._is_signal(move)]
-            if signals and (signal := self._signal(signals)):
-                return signal
-            moves = [move for move in moves if move not in signals]
+        others = [move for move in moves if move is not skip]
+        if self.machine.rulebook.cooperative and all(map(self._is_signal, others)):  # it costs no other move
+            return self._signal(others)
         plans = self.plans(moves)
         if len(plans) == 1:
             return plans[0].move
@@ -129,7 +132,7 @@ class _Decision:
         if habit is None:
             return leader.move
         lead, error = leader.lead_over(habit)
-        cost = abs(habit.mean) * _WORTH_AN_EXTRA if habit.move is skip else 0
+        cost = _PRICE_OF_AN_EXTRA if habit.move is skip else 0
         return leader.move if lead > cost + _CLEARLY * error else habit.move
 
     def plans(self, moves: list[Move] | tuple[Move, ...], keep: Move | None = None) -> list[Plan]:
@@ -169,7 +172,7 @@ class _Decision:
     def _is_signal(self, move: Move) -> bool:
         return traits.is_signal(self.machine, self.machine.actions[move.code >> ACTION_SHIFT])
 
-    def _signal(self, signals: list[Move]) -> Move | None:
+    def _signal(self, signals: list[Move]) -> Move:
         """A signal tells partners that it was legal. Picks the one for which that matters most to them."""
         game, knowledge = self.view.game, self.knowledge.copy()
         own = [
@@ -182,7 +185,4 @@ class _Decision:
                 knowledge.faces[slot] = every_face(self.machine.zones[zone].kind)
         theirs = attrs.evolve(self.view, masked=without_sight(game, self.view.masked, own))
         effects = self.search(knowledge, theirs).survey([Plan(move) for move in signals])
-        (effect, error), move = max(
-            zip(effects, signals, strict=True), key=lambda pair: abs(pair[0][0]) - TALK[1] * pair[0][1]
-        )
-        return move if abs(effect) >= TALK[0] * error else None
+        return signals[effects.index(max(effects))]

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from rulesrun.compiler.machine import Action, Machine
 from rulesrun_dsl import model
 from rulesrun_dsl.walk import walk
 
 
+@lru_cache(maxsize=64)
 def is_signal(machine: Machine, action: Action) -> bool:
     """Whether the action shows a piece that only its holder sees, and changes nothing that lies anywhere."""
     zones = machine.rulebook.zones

@@ -147,7 +147,7 @@ class Witness:
         start = done_at - 1
         while self.notes[start][1][0] != Clue.BEGIN:
             start -= 1
-        clues = [values for _, values in self.notes[start + 1 : done_at]]
+        clues = tuple(values for _, values in self.notes[start + 1 : done_at])
         given = [clue[1:] for clue in clues if clue[0] == Clue.GIVEN]
         if all(
             self.sees(zone, up) or self._comes_to_light(done_at, piece, zone) for piece, zone, up in given

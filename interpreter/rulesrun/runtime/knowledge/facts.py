@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from attrs import frozen
 
@@ -59,7 +60,8 @@ def every_face(kind: Kind) -> int:
     return (1 << len(kind.face_of)) - 1
 
 
-def read_fact(machine: Machine, clues: Sequence[tuple[int, ...]]) -> Deduced | None:
+@lru_cache(maxsize=256)  # every viewer reads the same facts
+def read_fact(machine: Machine, clues: tuple[tuple[int, ...], ...]) -> Deduced | None:
     """From the clues between BEGIN and DONE, without the GIVEN ones."""
     if len(clues) > _MOST_CLUES:
         return None

@@ -20,19 +20,24 @@ SEALED_AT: int
 LOTS = 0  # the stream
 SEALED = 1  # the players whose sealed moves are unknown, as bits
 BREACH = 2  # how far the conditions are from holding
-SLOTS_AT, HEAPS_AT, CONDITIONS_AT, TOKENS_AT, SCRATCH_AT = range(3, 8)
-HEADER = 8
+SLOTS_AT, HEAPS_AT, TALLIES_AT, CONDITIONS_AT, TOKENS_AT, SCRATCH_AT = range(3, 9)
+HEADER = 9
 
-# A slot. Its cell is 0 in a set; its faces are the address of a set's words.
-PIECE, ZONE, CELL, FACES, CAME_FROM = range(5)
-SLOT = 5
+# A slot. Its cell is 0 in a set, its faces are the address of a set's words, and it has a bit for each
+# tally that it is counted in.
+PIECE, ZONE, CELL, FACES, COUNTED_IN, CAME_FROM = range(6)
+SLOT = 6
 
 # A heap: the slots, side by side, that trade pieces. Dice do not trade: each has `SIDES` of its own.
-FIRST, END, DICE, SIDES, IS_TIGHT = range(5)
+FIRST, END, DICE, SIDES, ROTATIONS = range(5)
 HEAP = 5
 
-# The conditions, in postfix: TALLY least most faces n slot..., ALL n, ANY n.
-TALLY, ALL, ANY = range(3)
+# A tally: how many of its slots should show one of its faces, and how many do.
+LEAST, MOST, WANTED, FOUND = range(4)
+TALLY = 4
+
+# The conditions are pairs in postfix: ONE and a tally's address, or ALL or ANY and how many parts.
+ONE, ALL, ANY = range(3)
 
 # A word of a token on an unseen piece: slot, address for piece 0, stride, value.
 TOKEN = 4
@@ -51,28 +56,35 @@ def fits(w: Array, slot: int, piece: int) -> int:
 
 def breach(w: Array) -> int:
     """0 if the conditions hold, else a count of the pieces that would have to change."""
-    at = w[CONDITIONS_AT]
     top = w[SCRATCH_AT]
     w[top] = 0
-    while at < w[TOKENS_AT]:
-        if w[at] == TALLY:
-            count = 0
-            for listed in range(at + 5, at + 5 + w[at + 4]):
-                count += has_face(w, w[at + 3], w[w[listed] + PIECE])
+    for at in range(w[CONDITIONS_AT], w[TOKENS_AT], 2):
+        if w[at] == ONE:
+            tally = w[at + 1]
             top += 1
-            w[top] = max(w[at + 1] - count, count - w[at + 2], 0)
-            at += 5 + w[at + 4]
+            w[top] = max(w[tally + LEAST] - w[tally + FOUND], w[tally + FOUND] - w[tally + MOST], 0)
         else:
             for _ in range(1, w[at + 1]):
                 top -= 1
                 w[top] = w[top] + w[top + 1] if w[at] == ALL else min(w[top], w[top + 1])
-            at += 2
     return w[top]
 
 
+def count_in(w: Array, slot: int, change: int) -> None:
+    tallies = w[slot + COUNTED_IN]
+    while tallies:
+        tally = w[TALLIES_AT] + TALLY * lowest_bit(tallies)
+        tallies &= tallies - 1
+        w[tally + FOUND] += change * has_face(w, w[tally + WANTED], w[slot + PIECE])
+
+
+def lay(w: Array, slot: int, piece: int) -> None:
+    count_in(w, slot, -1)
+    w[slot + PIECE] = piece
+    count_in(w, slot, 1)
+
+
 def is_no_worse(w: Array) -> int:
-    if w[CONDITIONS_AT] == w[TOKENS_AT]:
-        return 1
     now = breach(w)
     if now > w[BREACH]:
         return 0
@@ -110,7 +122,7 @@ def refit(w: Array, first: int, end: int, misfit: int) -> int:
 
 def scatter(w: Array) -> int:
     """Starts afresh, heeding faces but not conditions. Returns whether every slot got a piece that fits."""
-    for heap in range(w[HEAPS_AT], w[CONDITIONS_AT], HEAP):
+    for heap in range(w[HEAPS_AT], w[TALLIES_AT], HEAP):
         first, end = w[heap + FIRST], w[heap + END]
         if w[heap + DICE]:
             continue
@@ -120,49 +132,64 @@ def scatter(w: Array) -> int:
         for slot in range(first, end, SLOT):
             if not fits(w, slot, w[slot + PIECE]) and not refit(w, first, end, slot):
                 return 0
+    for tally in range(w[TALLIES_AT], w[CONDITIONS_AT], TALLY):
+        w[tally + FOUND] = 0
+    for slot in range(w[SLOTS_AT], w[HEAPS_AT], SLOT):
+        count_in(w, slot, 1)
+    w[BREACH] = breach(w)
     return 1
 
 
-def rotate(w: Array, one: int, two: int, three: int) -> None:
-    """Each slot takes the next one's piece, if all allow it. With `three` the same as `two`, it is a swap."""
-    a, b, c = w[one + PIECE], w[two + PIECE], w[three + PIECE]
-    if fits(w, one, b) and fits(w, three, a) and (two == three or fits(w, two, c)):
-        w[one + PIECE] = b
-        w[two + PIECE] = c
-        w[three + PIECE] = a
+def trade(w: Array, one: int, other: int) -> None:
+    mine = w[one + PIECE]
+    lay(w, one, w[other + PIECE])
+    lay(w, other, mine)
+
+
+def try_swap(w: Array, one: int, other: int) -> None:
+    mine, theirs = w[one + PIECE], w[other + PIECE]
+    if fits(w, one, theirs) & fits(w, other, mine):
+        if w[one + COUNTED_IN] == w[other + COUNTED_IN]:
+            w[one + PIECE], w[other + PIECE] = theirs, mine
+        else:
+            trade(w, one, other)
+            if not is_no_worse(w):
+                trade(w, one, other)
+
+
+def try_rotation(w: Array, one: int, two: int, three: int) -> None:
+    """Reaches worlds that lie no chain of fitting swaps away."""
+    if fits(w, one, w[two + PIECE]) & fits(w, two, w[three + PIECE]) & fits(w, three, w[one + PIECE]):
+        trade(w, one, two)
+        trade(w, two, three)
         if not is_no_worse(w):
-            w[one + PIECE] = a
-            w[two + PIECE] = b
-            w[three + PIECE] = c
+            trade(w, two, three)
+            trade(w, one, two)
 
 
-def turn_die(w: Array, slot: int, dice: int, sides: int) -> None:
+def try_side(w: Array, slot: int, dice: int, sides: int) -> None:
     before = w[slot + PIECE]
     piece = below(w, LOTS, sides) * dice + before % dice
     if fits(w, slot, piece):
-        w[slot + PIECE] = piece
+        lay(w, slot, piece)
         if not is_no_worse(w):
-            w[slot + PIECE] = before
+            lay(w, slot, before)
 
 
 def stir(w: Array) -> None:
     """One round over all slots. Where nothing is known, that is a perfect shuffle."""
-    for heap in range(w[HEAPS_AT], w[CONDITIONS_AT], HEAP):
+    for heap in range(w[HEAPS_AT], w[TALLIES_AT], HEAP):
         first = w[heap + FIRST]
         count = (w[heap + END] - first) // SLOT
         for n in range(count):
-            slot = first + SLOT * n
             if w[heap + DICE]:
-                turn_die(w, slot, w[heap + DICE], w[heap + SIDES])
-                continue
-            other = first + SLOT * below(w, LOTS, n + 1)
-            if other != slot:
-                rotate(w, slot, other, other)
-            if w[heap + IS_TIGHT]:
-                other = first + SLOT * below(w, LOTS, count)
-                third = first + SLOT * below(w, LOTS, count)
-                if slot != other and slot != third:
-                    rotate(w, slot, other, third)
+                try_side(w, first + SLOT * n, w[heap + DICE], w[heap + SIDES])
+            else:
+                try_swap(w, first + SLOT * n, first + SLOT * below(w, LOTS, n + 1))
+        for _ in range(w[heap + ROTATIONS]):
+            one, two, three = below(w, LOTS, count), below(w, LOTS, count), below(w, LOTS, count)
+            if one != two and two != three and three != one:
+                try_rotation(w, first + SLOT * one, first + SLOT * two, first + SLOT * three)
 
 
 def first_world(w: Array) -> int:
@@ -170,7 +197,6 @@ def first_world(w: Array) -> int:
     for _ in range(3):
         if not scatter(w):
             return 0
-        w[BREACH] = breach(w)
         for _ in range(_PATIENCE):
             if w[BREACH] == 0:
                 for _ in range(_WARM_UP):

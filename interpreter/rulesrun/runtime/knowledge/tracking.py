@@ -9,7 +9,7 @@ too little, but never rules out the truth.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING
@@ -102,7 +102,8 @@ class Knowledge:
                 case events.Rolled():
                     self._roll(event)
         self._leaving, self._leaving_faces = 0, -1
-        self._draw_conclusions()
+        if self.conditions:
+            self._draw_conclusions()
 
     def _zone(self, spot: Spot) -> int:
         return self.index.zone_at[spot.zone, spot.owner]
@@ -335,6 +336,7 @@ def knowledge_of(view: View) -> Knowledge:
     while log is not None and log not in _after:
         unread.append(log)
         log = log.earlier
+    is_first = log is None
     if log is None:
         machine = view.game.machine
         knowledge = Knowledge(_index(view.game), (zone.pieces(machine.initial) for zone in machine.zones))
@@ -343,6 +345,8 @@ def knowledge_of(view: View) -> Knowledge:
     try:
         for log in reversed(unread):
             knowledge.follow(log.evidence)
+        if is_first and [*map(len, knowledge.zones)] != [*map(len, _table(view))]:
+            raise LostTrack
     except LostTrack:
         knowledge = at_a_glance(view)
     _after[view.log] = knowledge
@@ -351,11 +355,13 @@ def knowledge_of(view: View) -> Knowledge:
 
 def at_a_glance(view: View) -> Knowledge:
     """What the table shows, with no memory of the past."""
-    layout = []
+    return Knowledge(_index(view.game), _table(view))
+
+
+def _table(view: View) -> Iterator[list[int]]:
     for number, zone in enumerate(view.game.machine.zones):
         unseen = len(view.masked.backs.get(number, ())) if zone.declaration.shape == "set" else 0
-        layout.append(zone.pieces(view.masked.array) + [UNKNOWN] * unseen)
-    return Knowledge(_index(view.game), layout)
+        yield zone.pieces(view.masked.array) + [UNKNOWN] * unseen
 
 
 def _index(game: Game) -> Index:

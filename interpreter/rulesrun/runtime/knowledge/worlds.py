@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from rulesrun.runtime.view import View
 
 _ATTEMPTS = 200
+_ROTATIONS = 4  # tried in each round
 _samplers: WeakKeyDictionary[Game, Engine] = WeakKeyDictionary()
 
 
@@ -145,32 +146,39 @@ class Layout:
     def array(self, seed: int) -> list[int]:
         words, faces = self.words, self.knowledge.faces
         slots = {unseen.slot for unseen in self.unseen}
-        conditions = [
-            condition
-            for condition in self.knowledge.conditions
-            if all(self._can_count(tally, slots) for tally in formulas.tallies(condition))
-        ]
-        self._add_sets([faces[slot] for slot in sorted(slots)])
-        self._add_sets([tally.faces for condition in conditions for tally in formulas.tallies(condition)])
+        conditions, tallies = self._conditions(slots)
+        self._add_sets([faces[slot] for slot in sorted(slots)] + [tally.faces for tally in tallies])
         words[sampler.LOTS] = mix(seed & WORD_MASK)
         words[sampler.SEALED] = sum(1 << player for player in self.masked.sealed)
 
         words[sampler.SLOTS_AT] = len(words)
-        address = {}
+        address, counted_in = {}, dict.fromkeys(slots, 0)
+        for index, tally in enumerate(tallies):
+            for slot in tally.slots & slots:
+                counted_in[slot] |= 1 << index
         for unseen in self.unseen:
-            address[unseen.slot] = len(words)
-            words += unseen.piece, unseen.zone_at, unseen.cell, self.sets[faces[unseen.slot]], 0
+            slot = unseen.slot
+            address[slot] = len(words)
+            words += unseen.piece, unseen.zone_at, unseen.cell, self.sets[faces[slot]], counted_in[slot], 0
 
         words[sampler.HEAPS_AT] = len(words)
         for heap in self.heaps:
-            first, dice = address[heap.slots[0].slot], heap.kind.dice
-            is_tight = bool(conditions) or len({faces[unseen.slot] for unseen in heap.slots}) > 1
+            first, count, dice = address[heap.slots[0].slot], len(heap.slots), heap.kind.dice
+            variety = len({(faces[unseen.slot], counted_in[unseen.slot]) for unseen in heap.slots})
             sides = len(heap.kind.face_of) // dice if dice else 0
-            words += first, first + sampler.SLOT * len(heap.slots), dice, sides, int(is_tight)
+            rotations = 0 if dice or variety < 3 else _ROTATIONS
+            words += first, first + sampler.SLOT * count, dice, sides, rotations
+
+        words[sampler.TALLIES_AT] = len(words)
+        tally_at = {}
+        for tally in tallies:
+            tally_at[tally] = len(words)
+            seen = sum(bool(faces[slot] & tally.faces) for slot in tally.slots - slots)
+            words += tally.least - seen, tally.most - seen, self.sets[tally.faces], 0
 
         words[sampler.CONDITIONS_AT] = len(words)
         if conditions:
-            words += self._postfix(formulas.Junction(True, tuple(conditions)), address)
+            words += _postfix(formulas.Junction(True, tuple(conditions)), tally_at)
 
         words[sampler.TOKENS_AT] = len(words)
         for unseen in self.unseen:
@@ -182,10 +190,22 @@ class Layout:
         words[sampler.SCRATCH_AT] = len(words)
         return words + [0] * (2 + len(self.unseen) + words[sampler.TOKENS_AT] - words[sampler.CONDITIONS_AT])
 
-    def _can_count(self, tally: Tally, unseen: set[int]) -> bool:
-        """A slot that has come into sight since must be settled."""
+    def _conditions(self, unseen: set[int]) -> tuple[list[Formula], list[Tally]]:
+        """As many of the latest as a word has bits for their tallies. A slot that has come into sight
+        since must be settled.
+        """
         faces = self.knowledge.faces
-        return all(faces[slot] & tally.faces in (0, faces[slot]) for slot in tally.slots - unseen)
+        conditions: list[Formula] = []
+        tallies: dict[Tally, None] = {}
+        for condition in reversed(self.knowledge.conditions):
+            own = dict.fromkeys(formulas.tallies(condition))
+            in_sight = ((faces[slot], tally.faces) for tally in own for slot in tally.slots - unseen)
+            if len(tallies | own) <= WORD_BITS and all(
+                held & wanted in (0, held) for held, wanted in in_sight
+            ):
+                conditions.append(condition)
+                tallies |= own
+        return conditions, list(tallies)
 
     def _add_sets(self, sets: Sequence[int]) -> None:
         for faces in sets:
@@ -193,17 +213,14 @@ class Layout:
                 self.sets[faces] = len(self.words)
                 self.words += [faces >> WORD_BITS * n & WORD_MASK for n in range(self.width)]
 
-    def _postfix(self, formula: Formula, address: dict[int, int]) -> Iterator[int]:
-        if isinstance(formula, Tally):
-            slots = [address[slot] for slot in sorted(formula.slots) if slot in address]
-            faces = self.knowledge.faces
-            seen = sum(bool(faces[slot] & formula.faces) for slot in formula.slots if slot not in address)
-            yield from (sampler.TALLY, formula.least - seen, formula.most - seen, self.sets[formula.faces])
-            yield from (len(slots), *slots)
-            return
-        for part in formula.parts:
-            yield from self._postfix(part, address)
-        yield from (sampler.ALL if formula.needs_all else sampler.ANY, len(formula.parts))
+
+def _postfix(formula: Formula, tally_at: dict[Tally, int]) -> Iterator[int]:
+    if isinstance(formula, Tally):
+        yield from (sampler.ONE, tally_at[formula])
+        return
+    for part in formula.parts:
+        yield from _postfix(part, tally_at)
+    yield from (sampler.ALL if formula.needs_all else sampler.ANY, len(formula.parts))
 
 
 def _lowest(pieces: int) -> int:
