@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from rulesrun.playtest.snapshots.suite import Snapshot, Suite
     from rulesrun_dsl.model import Rulebook
 
-_MOST_LISTED = 8
+_MOST_LISTED = 5
 
 
 @click.command("test")
@@ -106,14 +106,13 @@ class _Run:
             advice = "If an option has a new name, change the `set` line at the top of each file."
             self._stale(alike, f"{reason.message} {advice * ('option' in reason.title)}", path)
         say(f"{name}: {examples}; {self._summary(snapshots)}", "title")
-        if any(each.status == "differs" for each in snapshots):
-            self.failed = True
+        differing = [each.mismatch for each in snapshots if each.mismatch and each.status == "differs"]
+        self.failed |= bool(differing)
+        if differing and not any(mismatch.is_fault for mismatch in differing):
             say(f"  If the change is meant, accept it: {command_for(path, '--update')}", "command")
         elif not snapshots and not self.update:
             say(f"  To record some: {command_for(path, '--update')}", "command")
         if self.coverage:
-            if self.update:
-                list(suite.check())  # now of what was written
             _coverage(rulebook, suite.reached)
 
     def _load(self, path: Path) -> Rulebook | None:
@@ -144,8 +143,12 @@ class _Run:
             if result.failure:
                 failed += 1
                 progress()
-                click.echo(harmless(f'Example "{result.title}" fails:'), err=True)
-                self._report([result.failure])
+                if failed <= _MOST_LISTED:
+                    click.echo(harmless(f'Example "{result.title}" fails:'), err=True)
+                    self._report([result.failure])
+                else:
+                    place = result.failure.span or result.example.span
+                    click.echo(harmless(f'{place}: example "{result.title}" fails too'), err=True)
             progress(f"Examples of {name}: {done}/{total}")
             reached |= result.reached
         self.checked += total

@@ -206,13 +206,21 @@ def _edits_within(old: Node, new: Node) -> Iterator[Edit]:
             Side(_lines(spot or node.span, 1), spot or node.span, node.span)
             for node, spot in zip((old, new), spots, strict=True)
         ]
+        is_text = isinstance(old, syntax.Say | syntax.Finish | syntax.End)
+        is_wording = all(name in _WORDS or (is_text and _same_holes(was[name], now[name])) for name in head)
         if sides[0].text == sides[1].text:
             sides = [evolve(side, text=_lines(side.region)) for side in sides]
-        yield Edit(sides[0], sides[1], "wording" if _WORDS.issuperset(head) else "play")
+        yield Edit(sides[0], sides[1], "wording" if is_wording else "play")
     for name in inner:
         for edit in _in_sequence(list(_nodes_in(was[name])), list(_nodes_in(now[name]))):
             is_untraced = isinstance(old, syntax.Define | syntax.Rule) and name != "original"
             yield _in_formula(edit, old, new, name) if is_untraced else edit
+
+
+def _same_holes(old: object, new: object) -> bool:
+    if not (isinstance(old, syntax.Quoted) and isinstance(new, syntax.Quoted)):
+        return False
+    return list(_nodes_in(old.parts)) == list(_nodes_in(new.parts))
 
 
 def _is_built_on(replacement: Node, other: Node) -> bool:

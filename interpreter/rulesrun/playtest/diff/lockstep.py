@@ -10,7 +10,7 @@ from attrs import frozen
 from rulesrun.compiler.machine import Signal
 from rulesrun.playtest.diff.changes import Edit
 from rulesrun.playtest.snapshots.facts import Fact, facts_of, tidy
-from rulesrun.playtest.snapshots.mismatch import Cause, asked_by, causes_in, moves_in_words, refused_by
+from rulesrun.playtest.snapshots.mismatch import Cause, asked_by, causes_of, moves_in_words, refused_by
 from rulesrun.playtest.snapshots.playing import legal_in_brief, who_decides
 from rulesrun.playtest.snapshots.playthrough import Setup
 from rulesrun.runtime.errors import PlayError
@@ -135,7 +135,9 @@ class _Lockstep:
     def _other_decision(self, old: State, new: State) -> Parting:
         if who_decides(old) != who_decides(new):
             headline = f"{who_decides(new)} now decides, not {who_decides(old)}"
-            return self._parting(headline, *(Account((_offer(each),), asked_by(each)) for each in (old, new)))
+            return self._parting(
+                headline, *(Account((_offer(each),), asked_by(each)[:1]) for each in (old, new))
+            )
         accounts = []
         for state, other in ((old, new), (new, old)):
             causes = [
@@ -174,7 +176,7 @@ def _account(state: State, facts: Sequence[Fact], others: Sequence[Fact] = ()) -
         lines += [fact.text for fact in facts_of(state) if fact.kind == "reason"]
     if not own:
         return Account((_offer(state) if state.outcome is None else "the game is over",))
-    return Account(tuple(lines), causes_in(state.game.rulebook, own[0].trail)[:1])
+    return Account(tuple(lines), causes_of(state, own[0])[:1])
 
 
 def _fault_or_facts(state: State | PlayError) -> Account:

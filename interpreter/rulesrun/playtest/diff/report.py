@@ -43,9 +43,8 @@ def lines(comparison: Comparison) -> Iterator[Line]:
     if effects := comparison.effects:
         yield from _heading("3. What it does to the game")
         yield from _wrapped("plain", _played(effects), "  ")
-        yield "plain", ""
-        yield from _table_lines(_effects_table(effects))
-        yield "plain", ""
+        if effects.differing:
+            yield from [("plain", ""), *_table_lines(_effects_table(effects)), ("plain", "")]
         for sentence in _what_it_does(comparison, effects):
             yield from _wrapped("plain", sentence, "  ")
     yield "plain", ""
@@ -136,7 +135,9 @@ def _change_lines(comparison: Comparison) -> Iterator[Line]:
         elif unreached.issuperset(change.edits):
             notes.append("no shared game reached it")
         yield "plain", f"  {change.title}: {change.how} ({'; '.join(notes)})"
-        for edit in change.edits[:_MOST_EDITS]:
+        # A sentence and a demand on one line are two edits, but one line to show.
+        edits = list({(e.old and e.old.text, e.new and e.new.text): e for e in change.edits}.values())
+        for edit in edits[:_MOST_EDITS]:
             texts = [side.text.split("\n") if side else [] for side in (edit.old, edit.new)]
             if len(texts[0]) == len(texts[1]) == 1:
                 texts = [[text] for text in around_the_difference(texts[0][0], texts[1][0])]
@@ -144,8 +145,8 @@ def _change_lines(comparison: Comparison) -> Iterator[Line]:
             yield from (("now", f"    + {line}") for line in texts[1])
             if edit in unreached and not unreached.issuperset(change.edits):
                 yield "note", "      (no shared game reached this)"
-        if len(change.edits) > _MOST_EDITS:
-            yield "note", f"    and {len(change.edits) - _MOST_EDITS} more; --json and --html list them all"
+        if len(edits) > _MOST_EDITS:
+            yield "note", f"    and {len(edits) - _MOST_EDITS} more; --json and --html list them all"
     if wording and is_aside:
         yield from _wrapped("note", f"Wording and looks: {', '.join(each.title for each in wording)}", "  ")
 
@@ -156,7 +157,7 @@ def _change_lines(comparison: Comparison) -> Iterator[Line]:
 def _where(comparison: Comparison) -> Iterator[str]:
     found = comparison.divergence
     if found.games:
-        verb = "diverges" if found.partings == 1 else "diverge"
+        verb = "diverges" if found.partings <= 1 else "diverge"
         parted = [pairing.setup for pairing in found.pairings if pairing.partings]
         where = f"in {counted(len(found.pairings), 'set-up')} of players and options"
         if len(found.pairings) == 1:
@@ -318,7 +319,7 @@ def _what_it_does(comparison: Comparison, effects: Effects) -> Iterator[str]:
             e.verdict == "within noise" for e in effects.measures
         )
         yield f"Beyond noise: {all_of(shifts)}.{rest}"
-    if set(effects.seats) == {"random"} and comparison.verdict == "different":
+    if set(effects.seats) == {"random"} and effects.differing:
         yield "Random players are quick but poor. For sensible play, add --seats smart."
 
 

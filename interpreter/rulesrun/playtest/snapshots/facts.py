@@ -72,6 +72,8 @@ class _Referee:
         self.actors: list[int] = []
 
     def facts(self) -> Iterator[Fact]:
+        if self.state.position.previous is None:
+            yield from self._laid_out()
         text: list[Note] = []
         for signal, values in self.state.position.notes:
             lines: Sequence[tuple[Kind, str]] = ()
@@ -132,6 +134,18 @@ class _Referee:
         return [("pieces", f"marked {self._piece(zone, owner, place)} in {self._zone(zone)}: {value}")]
 
     # ---- Pieces
+
+    def _laid_out(self) -> Iterator[Fact]:
+        """What no move would show: how many pieces there are, who sees them at first, and grids' sizes."""
+        for index, zone in sorted(
+            enumerate(self.machine.zones), key=lambda each: natural(self._zone(each[0]))
+        ):
+            declared = zone.declaration
+            if declared.starts_full or declared.grid:
+                count = (zone.kind.dice or len(zone.kind.face_of)) * declared.starts_full
+                size = f", {zone.capacity // zone.columns} by {zone.columns}" if declared.grid else ""
+                text = f"laid out {count} in {self._zone(index)}{size}{self._sight(index)}"
+                yield Fact("pieces", text, (declared.span,))
 
     def _handling(self) -> Iterator[Fact]:
         """A line for each zone in a run of like signals, whichever way the machine interleaved them."""

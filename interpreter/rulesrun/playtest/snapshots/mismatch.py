@@ -44,6 +44,10 @@ class Mismatch:
     now: str | None
     causes: tuple[Cause, ...]
 
+    @property
+    def is_fault(self) -> bool:
+        return self.was is None and self.now is None
+
 
 def first_mismatch(game: Game, recorded: Playthrough, reach: Reach | None = None) -> Mismatch | None:
     """Replays the recorded moves. The causes are complete only if the game is traced."""
@@ -95,8 +99,34 @@ def _other_fact(state: State, was: Sequence[str], now: Sequence[Fact], told: lis
         headline = {"score": "the score is different", "result": "the result is different"}.get(
             now[0].kind, "something else happens"
         )
-    trail = now[0].trail if now else _after_the_last_fact(state)
-    return Mismatch(state.move_count, headline, _last(told), old, new, causes_in(state.game.rulebook, trail))
+    return Mismatch(
+        state.move_count, headline, _last(told), old, new, causes_of(state, now[0] if now else None)
+    )
+
+
+def causes_of(state: State, fact: Fact | None) -> tuple[Cause, ...]:
+    """What brought a fact of the latest step about; without one, what ran after the last."""
+    rulebook, outcome = state.game.rulebook, state.outcome
+    if fact and fact.kind == "result" and outcome and outcome.span not in fact.trail:
+        scoring = [each.span for each in rulebook.draft.declarations if each.name.text == "scoring"]
+        before = state.position.previous
+        last_ask = before and state.game.machine.decisions[before.array[POINT] - 1].span
+        ran_out = _around(rulebook, last_ask) if last_ask else []
+        return tuple(Cause(span, first_line(span)) for span in (*scoring, *ran_out))
+    return _causes_in(rulebook, fact.trail if fact else _after_the_last_fact(state))
+
+
+def _around(rulebook: model.Rulebook, inner: Span) -> list[Span]:
+    """The loops and conditions that a statement stands in, from the inside out."""
+    routines = (*rulebook.phases.values(), *rulebook.steps.values(), *rulebook.actions.values())
+    spans = {
+        node.span
+        for node in walk(*routines)
+        if isinstance(node, model.If | model.Repeat | model.ForEach | model.Turns)
+        and node.span.source is inner.source
+        and node.span.start <= inner.start < node.span.end
+    }
+    return sorted(spans, key=lambda span: -span.start)[:2]
 
 
 def _after_the_last_fact(state: State) -> Sequence[Span]:
@@ -105,7 +135,7 @@ def _after_the_last_fact(state: State) -> Sequence[Span]:
     return [span for span in reached if span not in told] or reached[-1:]
 
 
-def causes_in(rulebook: model.Rulebook, trail: Sequence[Span]) -> tuple[Cause, ...]:
+def _causes_in(rulebook: model.Rulebook, trail: Sequence[Span]) -> tuple[Cause, ...]:
     """The last statement of a trail, then the cases and table rows that it or those before it relied on."""
     names: dict[Span, tuple[bool, str]] = {}
     for kind in (rulebook.phases, rulebook.steps, rulebook.actions, rulebook.defines):
@@ -116,6 +146,7 @@ def causes_in(rulebook: model.Rulebook, trail: Sequence[Span]) -> tuple[Cause, .
                     names[node.span] = isinstance(node, model.Statement), f"{name}: {first_line(node.span)}"
             if isinstance(declaration, model.Define) and not isinstance(declaration.value, model.Cases):
                 names[declaration.span] = False, first_line(declaration.span)
+    names |= {zone.span: (True, first_line(zone.span)) for zone in rulebook.zones.values()}
     for table in rulebook.tables.values():
         for row in table.rows:
             for column, cell in row.cells.items():
@@ -146,12 +177,15 @@ def other_moves(state: State, before: Sequence[str]) -> tuple[str, tuple[Cause, 
     now = [tidy(move.text) for move in state.legal_actions()]
     lost, gained = sorted(set(before) - set(now)), sorted(set(now) - set(before))
     causes = [cause for move in lost for cause in refused_by(state, move)]
+    forbidding = {cause.span for cause in causes}
     actions = state.game.rulebook.actions
     for action in (actions[name] for name in dict.fromkeys(move.partition(" ")[0] for move in gained)):
         if not any(move.partition(" ")[0] == action.name for move in before) and not action.rules:
             causes += asked_by(state)
         causes += [
-            Cause(rule.span, f'rule {rule.name} allows it: "{rule.sentence}"') for rule in action.rules
+            Cause(rule.span, f'rule {rule.name} allows it: "{rule.sentence}"')
+            for rule in action.rules
+            if rule.span not in forbidding
         ]
         if action.name != "skip":
             causes.append(Cause(action.span, first_line(action.span)))
@@ -184,4 +218,5 @@ def refused_by(state: State, move: str) -> tuple[Cause, ...]:
 
 
 def asked_by(state: State) -> tuple[Cause, ...]:
-    return (Cause(state.asked_at, first_line(state.asked_at)),) if state.asked_at else ()
+    spans = [state.asked_at, *_around(state.game.rulebook, state.asked_at)] if state.asked_at else []
+    return tuple(Cause(span, first_line(span)) for span in {span.line: span for span in spans}.values())

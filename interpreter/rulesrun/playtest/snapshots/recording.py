@@ -104,6 +104,10 @@ class Recording:
             if is_formula(cell) and cell.type != model.TEXT and cell.span.source in self._own
         }
 
+    @property
+    def reached(self) -> set[Span]:
+        return {goal[1] for goal in self.met if goal[0] == "reach" and isinstance(goal[1], Span)}
+
     def again(self, recorded: Playthrough) -> Playthrough:
         """The game under today's rules, with its own moves as far as they hold. Raises `RulesError`."""
         limit = max(LONGEST, len(recorded.turns)) if recorded.is_finished else len(recorded.turns)
@@ -158,7 +162,8 @@ class Recording:
             choose: Chooser = HashPicks(seed)
             if number % 3 == 2:
                 search = search or Search(self.games.get(setup, trace=True))
-                choose = scripted(search.line(seed, longest=LONGEST, budget=SEARCH_MOVES)[0])
+                codes, _ = search.line(seed, longest=LONGEST, budget=SEARCH_MOVES)
+                choose = scripted(codes) if codes else choose
             try:
                 candidate = self._play(setup, seed, choose, LONGEST if number % 3 else _SHORT)
             except RulesError as error:

@@ -25,6 +25,7 @@ Progress = Callable[[str, int, int], None]
 
 _MOST_EXPLAINED = 3
 _WIDEST_LINE = 220
+_WIDEST_CONTEXT = 100
 
 
 @define
@@ -72,6 +73,7 @@ class Suite:
                 folder.folder_of(self.rules), playthrough, {each.path for each in snapshots}
             )
             snapshots.append(Snapshot(path, "new", playthrough))
+        self.reached.update(recording.reached)
         self.faults = list(recording.faults.values())
         return snapshots
 
@@ -116,8 +118,8 @@ def explain(snapshots: Sequence[Snapshot]) -> Iterator[tuple[str, str]]:
         assert snapshot.playthrough is not None
         yield "title", _cut(f"{after_move(mismatch.move)}, {mismatch.headline}")
         yield "note", f"  in {folder.shown(snapshot.path)} ({snapshot.playthrough.title})"
-        yield "plain", ""
-        yield from (("note", _cut(f"         {line}")) for line in mismatch.before)
+        yield from [("plain", "")] * bool(mismatch.before or not mismatch.is_fault)
+        yield from (("note", _cut(f"         {line}", _WIDEST_CONTEXT)) for line in mismatch.before)
         was, now = around_the_difference(mismatch.was or "", mismatch.now or "")
         yield from [("was", f"    was  {was}")] * bool(was) + [("now", f"    now  {now}")] * bool(now)
         yield "plain", ""
@@ -142,8 +144,8 @@ def around_the_difference(was: str, now: str) -> tuple[str, str]:
     return _cut(was), _cut(now)
 
 
-def _cut(line: str) -> str:
-    return line if len(line) <= _WIDEST_LINE else line[: _WIDEST_LINE - 3] + "..."
+def _cut(line: str, width: int = _WIDEST_LINE) -> str:
+    return line if len(line) <= width else line[: width - 3] + "..."
 
 
 def load_game(path: Path) -> model.Rulebook | None:

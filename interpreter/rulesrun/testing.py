@@ -1,0 +1,138 @@
+"""A pytest plugin that runs what `rulesrun test` runs, with syrupy keeping the playthroughs.
+
+    pytest_plugins = ["rulesrun.testing"]      # in conftest.py, or `pytest -p rulesrun.testing`
+
+Each rules file is collected as a test file, with a test for each example and one for its playthroughs. So
+syrupy's own layout puts them in `__snapshots__/NAME/`, just where `rulesrun test` has them. Loading the
+plugin is all that is public here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
+
+from rulesrun_dsl.diagnostics import RulesError
+from rulesrun_dsl.rendering import harmless, render
+
+if TYPE_CHECKING:
+    from syrupy.assertion import SnapshotAssertion
+    from syrupy.location import PyTestLocation
+    from syrupy.types import SerializableData, SnapshotIndex
+
+    from rulesrun.playtest.examples import ExampleRunner
+    from rulesrun.playtest.snapshots.suite import Snapshot
+    from rulesrun_dsl import model, syntax
+
+__all__: list[str] = []
+
+_EXTENSION = "playthrough"
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """Syrupy deletes the files that no test asserted, which would be all of a game's if it failed to load
+    or was left out. So it is told to leave ours alone, and the tests report what is stale.
+    """
+    config.option.ignore_file_extensions = [*(config.option.ignore_file_extensions or ()), _EXTENSION]
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    return _RulesFile.from_parent(parent, path=file_path) if file_path.suffix == ".rules" else None
+
+
+class _Playthroughs(SingleFileSnapshotExtension):
+    file_extension = _EXTENSION
+    _write_mode = WriteMode.TEXT
+
+    @classmethod
+    def get_snapshot_name(cls, *, test_location: PyTestLocation, index: SnapshotIndex = 0) -> str:
+        return f"{test_location.snapshot_name}[{index}]"
+
+    @classmethod
+    def get_file_basename(cls, *, test_location: PyTestLocation, index: SnapshotIndex) -> str:
+        return str(index)
+
+    def read_snapshot_data_from_location(
+        self, *, snapshot_location: str, snapshot_name: str, session_id: str
+    ) -> SerializableData | None:
+        """As forgiving of spacing and encodings as `rulesrun test` is."""
+        from rulesrun.playtest.snapshots import folder
+
+        path = Path(snapshot_location)
+        return folder.read(path).text if path.exists() else None
+
+
+class _RulesFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        from rulesrun.playtest.examples import ExampleRunner
+        from rulesrun.playtest.snapshots.suite import load_game
+
+        try:
+            rulebook = load_game(self.path)
+        except RulesError as error:
+            problem = str(error)
+            yield self._test("loads", lambda request: problem)
+            return
+        if rulebook is not None:
+            runner = ExampleRunner(rulebook)
+            for example in rulebook.draft.examples:
+                yield self._test(f"example[{example.title}]", partial(_run_example, runner, example))
+            yield self._test("playthroughs", partial(_replay, self.path, rulebook))
+
+    def _test(self, name: str, problems: Callable[[pytest.FixtureRequest], str]) -> pytest.Function:
+        def test(request: pytest.FixtureRequest) -> None:
+            if found := problems(request):
+                pytest.fail(harmless(found), pytrace=False)
+
+        return _Test.from_parent(self, name=name, callobj=test)
+
+
+class _Test(pytest.Function):
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"{self.path.name}: {self.name}"
+
+
+def _run_example(runner: ExampleRunner, example: syntax.Example, request: pytest.FixtureRequest) -> str:
+    failure = runner.run(example).failure
+    return render([failure]) if failure else ""
+
+
+def _replay(path: Path, rulebook: model.Rulebook, request: pytest.FixtureRequest) -> str:
+    from rulesrun.playtest.snapshots import folder
+    from rulesrun.playtest.snapshots.suite import Suite, command_for, explain
+
+    syrupy: SnapshotAssertion = request.getfixturevalue("snapshot").use_extension(_Playthroughs)
+    suite = Suite(path, rulebook)
+    snapshots = suite.update() if syrupy.update_snapshots else list(suite.check())
+    playable = [each for each in snapshots if each.problem is None]
+    failed = [each for each in playable if _todays_text(each, rulebook) != syrupy(name=each.path.stem)]
+    accept = f"`pytest --snapshot-update` or `{command_for(path, '--update')}`"
+    lines = [line for _, line in explain(failed)]
+    lines += [f"If the change is meant, accept it with {accept}."] * bool(failed)
+    lines += [f"No playthroughs are recorded. Record some with {accept}."] * (not snapshots)
+    lines += [render([fault]) for fault in suite.faults]
+    lines += [render([each.problem]) for each in snapshots if each.problem and each.status == "broken"]
+    stale = {each.path: each.problem.message for each in snapshots if each.problem and each.status == "stale"}
+    if path == min(path.parent.glob("*.rules")):
+        stale |= dict.fromkeys(folder.orphans_in(path.parent), "Its rules file is gone.")
+    lines += [f"Stale: {folder.shown(each)}. {reason}" for each, reason in stale.items()]
+    lines += [f"To delete what is stale: {command_for(path, '--prune')}"] * bool(stale)
+    return "\n".join(lines)
+
+
+def _todays_text(snapshot: Snapshot, rulebook: model.Rulebook) -> str:
+    from rulesrun.playtest.snapshots.playing import Games
+    from rulesrun.playtest.snapshots.recording import Recording
+
+    assert snapshot.playthrough is not None
+    if snapshot.status != "differs":
+        return snapshot.playthrough.text
+    with suppress(RulesError):
+        return Recording(Games(rulebook)).again(snapshot.playthrough).text
+    return ""  # it faults, as its mismatch says
