@@ -57,7 +57,7 @@ def test_the_log_reaches_back_to_the_latest_finished_trick_only(tmp_path, tricks
         state.apply(state.legal_actions()[0])
     rulesrun.write_save(tmp_path / "save.json", state, ["human"] * 4)
     log = run("resume", tmp_path / "save.json", typed=["log", "quit"]).stdout.partition("> log")[2]
-    played = [move.text for move in state.moves if move.name == "play"]
+    played = [move.text for move in state.history if move.name == "play"]
     assert re.findall(r": (play .*)", log) == played[-4:]
     assert re.findall(r"takes trick (\d)", log) == [str(tricks)] and "Three cards go left" in log
 

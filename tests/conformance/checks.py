@@ -110,7 +110,7 @@ def check_engine(game: Game, engine_name: str, playthroughs: list[State]) -> Non
     for played in playthroughs:
         watched, array = game.start(played.seed), engine.zeros(len(machine.initial))
         engine["begin"](array, played.seed)
-        for move in played.moves:
+        for move in played.history:
             assert list(array) == watched.array, f"the arrays differ after {watched.move_count} moves"
             engine["legal"](array, move.actor - 1, out)
             assert machine.moves(out) == [legal.code for legal in watched.legal_actions(move.seat)]

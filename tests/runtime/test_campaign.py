@@ -96,7 +96,7 @@ def test_stopping_after_any_move_changes_nothing(path: Path, tmp_path: Path) -> 
     for move in moves:
         play(opened(path, seed=5), move)
     assert path.read_text() == (tmp_path / "at-once.json").read_text()
-    assert [move.text for move in opened(path).next_game().moves] == ["slip"]
+    assert [move.text for move in opened(path).next_game().history] == ["slip"]
 
 
 def test_each_game_has_a_new_seed_and_a_seed_repeats_the_campaign(path: Path) -> None:
@@ -121,7 +121,7 @@ def test_an_option_is_remembered_and_an_unfinished_game_waits_its_turn(path: Pat
     play(opened(path, options={"rung": "mid"}), "climb")
     assert rung(opened(path)) == "high"
     state = opened(path, options={"rung": "low"}).next_game()
-    assert [move.text for move in state.moves] == ["slip"]
+    assert [move.text for move in state.history] == ["slip"]
 
 
 def test_the_default_logbook_is_kept_by_game_and_player_count(data_folder: Path) -> None:

@@ -21,7 +21,7 @@ def test_the_games_seed_fixes_the_bots_too():
     def moves(seed):
         state = sample("passing").start(seed)
         rulesrun.play(state, "random")
-        return state.moves
+        return state.history
 
     assert moves(5) == moves(5) != moves(6)
 

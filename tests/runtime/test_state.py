@@ -129,7 +129,7 @@ def test_a_dummy_is_played_by_its_controller():
     state.apply("drop red 3", seat=2)
     for text in ("drop red 2", "drop blue 4", "blame Robot"):
         state.apply(text)
-    assert (state.outcome.reason, state.moves[-1].text) == ("It was Robot", "blame 3")
+    assert (state.outcome.reason, state.history[-1].text) == ("It was Robot", "blame 3")
     assert state.outcome.scores == {1: 0, 2: 0}
 
 
@@ -154,7 +154,7 @@ def test_a_copy_goes_its_own_way(duplicate):
 def test_moves_and_outcomes_can_be_pickled():
     state = after_passing()
     rulesrun.play(state, "random")
-    assert pickle.loads(pickle.dumps((state.moves, state.outcome))) == (state.moves, state.outcome)
+    assert pickle.loads(pickle.dumps((state.history, state.outcome))) == (state.history, state.outcome)
 
 
 FAULTY = f"""

@@ -44,7 +44,7 @@ def command(file: Path, seat: int | None, all_open: bool, trace: bool) -> None:
     elif people and not (all_open or last.outcome):
         viewer = people[0] if len(people) == 1 else "spectator"
     game = Game(last.game.rulebook, save.players, last.game.options, trace=True) if trace else last.game
-    retell(Screen(scrolling=True), game.start(save.seed), last.moves, viewer, trace=trace)
+    retell(Screen(scrolling=True), game.start(save.seed), last.history, viewer, trace=trace)
     for note in restored.notes:
         click.echo(harmless(note), err=True)
     if restored.problem:

@@ -67,7 +67,7 @@ class Save:
             raise ValueError("A sampled state has no seed, so it cannot be saved.")
         if seats and len(seats) != game.players:
             raise ValueError(f"This game has {game.players} seats, not {len(seats)}.")
-        moves = tuple((move.seat, move.text) for move in state.moves)
+        moves = tuple((move.seat, move.text) for move in state.history)
         return cls(game.title, game.origin, game.players, dict(game.options), state.seed, tuple(seats), moves)
 
     def to_json(self, folder: Path | None = None) -> dict[str, Any]:

@@ -88,7 +88,7 @@ class State:
         return None
 
     @property
-    def moves(self) -> list[Move]:
+    def history(self) -> list[Move]:
         """Every move made so far, in full."""
         return self.position.moves()
 
@@ -131,7 +131,7 @@ class State:
                 self.game, self.position, move, self.listener, "apply", move.actor - 1, move.code
             )
         except Fault as fault:
-            raise _play_error(fault, self.game, self.seed, [*self.moves, move]) from None
+            raise _play_error(fault, self.game, self.seed, [*self.history, move]) from None
         return move
 
     def undo(self) -> Move:
@@ -223,7 +223,7 @@ class State:
         try:
             self.position = stepping.settle(self.game, self.position, list(array), listener=self.listener)
         except Fault as fault:
-            raise _play_error(fault, self.game, self.seed, self.moves) from None
+            raise _play_error(fault, self.game, self.seed, self.history) from None
 
     def probe(self, index: int) -> tuple[int, str]:
         """Runs one of the game's probes: statements change the state, an expression gives value and text."""
@@ -235,7 +235,7 @@ class State:
             recorder = Recorder(game.machine, self.array, None)
             value = stepping.call(game, entry, recorder.array, recorder=recorder)
         except Fault as fault:
-            raise _play_error(fault, game, self.seed, self.moves) from None
+            raise _play_error(fault, game, self.seed, self.history) from None
         return value, game.catalogue.text(game.catalogue.words(recorder.notes))
 
     def __repr__(self) -> str:

@@ -69,7 +69,7 @@ def rescue(state: State, seats: Sequence[str]) -> list[str]:
     try:
         write_save(spare.path, state, seats)
     except SaveError:
-        moves = [f"{move.seat}: {move}" for move in state.moves]
+        moves = [f"{move.seat}: {move}" for move in state.history]
         return [
             f"The game could not be saved anywhere. Its seed is {state.seed}, and its moves were:",
             *moves,

@@ -47,7 +47,7 @@ def test_each_game_is_the_one_that_its_seed_plays(name, players, options):
     for record, seed in zip(tally.records, range(5, 11), strict=True):
         state = job.game.start(seed)
         outcome = play(state, seat_bots(job.seats, seed))
-        actions.update(move.name for move in state.moves)
+        actions.update(move.name for move in state.history)
         assert (record.seed, record.winners, record.moves) == (seed, outcome.winners, state.move_count)
         assert record.scores == tuple(outcome.scores[side + 1] for side in range(len(record.scores)))
     uses = zip(job.game.machine.actions, tally.uses, strict=False)
