@@ -1,4 +1,6 @@
-"""One suite for every game and variant under games/, at every player count, and for every Crew mission."""
+"""One suite for every game and variant under games/ and tests/language/, at every player count, and for
+every Crew mission.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +17,7 @@ from rulesrun_dsl.loader import load_draft
 from rulesrun_dsl.model import Rulebook
 
 GAMES = Path(__file__).parents[2] / "games"
+FIXTURES = Path(__file__).parents[1] / "language"
 
 
 @cache
@@ -34,7 +37,7 @@ def player_counts(path: Path) -> tuple[int | None, ...]:
 
 SETUPS = [
     pytest.param(path, players, id=f"{path.stem}-{players}")
-    for path in sorted(GAMES.rglob("*.rules"))
+    for path in sorted([*GAMES.rglob("*.rules"), *FIXTURES.glob("*.rules")])
     for players in player_counts(path)
 ]
 MISSIONS = [(mission, players) for mission in range(1, 51) for players in (3, 4, 5)]
@@ -49,7 +52,8 @@ def conform(game: Game, seeds: range, engines: list[str], move_limit: int, close
 
 
 def test_the_search_finds_the_shipped_games():
-    assert {"crew-4", "stargaze-2", "hearts-4", "crew-two-players-2"} <= {setup.id for setup in SETUPS}
+    wanted = {"crew-4", "stargaze-2", "hearts-4", "crew-two-players-2", "courtship-3"}
+    assert wanted <= {setup.id for setup in SETUPS}
 
 
 @pytest.mark.parametrize(("path", "players"), SETUPS)

@@ -69,6 +69,13 @@ IN_A_PHASE = {
     "row and column": "move c to board[2, 3]",
     "for each player with a name": "for each player p: do turn",
     "piece named by numbers": "move 5 6 to pile",
+    "verb of no statement": "if ready: sort pile",
+    "verb for a set": "remove dealer from out",
+    "move with a number": "move 2 from deck to pile",
+    "each player in a set": "each player in out: do turn",
+    "for each from a player": "for each p in players from dealer: do turn",
+    "repeat forever": "repeat forever: do turn",
+    "chain of is": "if a is b is c: do turn",
     "escape code": "shuffle \x1b[31mdeck",
 }
 DECLARATIONS = {

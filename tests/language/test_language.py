@@ -6,6 +6,7 @@ import pytest
 
 import rulesrun_dsl
 from rulesrun.playtest.examples import run_examples
+from rulesrun.runtime.events import Changed
 from rulesrun_dsl.rendering import render
 
 
@@ -14,3 +15,44 @@ def test_examples(path):
     results = list(run_examples(rulesrun_dsl.load_rulebook(path)))
     assert results
     assert render([result.failure for result in results if result.failure]) == ""
+
+
+NAMES = """
+game "Names"
+players 1
+values colour: red, blue
+piece tile:
+  ROWS
+zone bag: set of every tile, public
+action take(t in bag) "Take a tile"
+phase playing: ask 1: take
+"""
+
+
+@pytest.mark.parametrize(
+    ("rows", "names"),
+    [
+        (["colour | n", "red | ", "blue | 0", "blue | 10"], ["red", "blue 0", "blue 10"]),
+        (["colour | a | b", "red | | 3", "red | 3 | ", "blue | | "], ["red 0 3", "red 3", "blue"]),
+        (["front | back", "red | ", " | red", "blue | "], ["red none", "none red", "blue"]),
+    ],
+    ids=["a blank number", "a blank before a number", "blanks that would give one name"],
+)
+def test_each_piece_has_a_name_of_its_own(rows, names, game_from):
+    state = game_from(NAMES.replace("ROWS", "\n  ".join(f"| {row} |" for row in rows))).start(1)
+    assert [move.text for move in state.legal_actions()] == [f"take {name}" for name in names]
+
+
+def test_a_set_that_stays_the_same_is_no_event(game_from):
+    state = game_from("""
+        game "Sets"
+        players 2
+        variable marked: set of player
+        phase playing:
+          add 1 to marked
+          add 1 to marked
+          subtract 2 from marked
+          add 2 to marked
+    """).start(1)
+    changes = [event.after.value for event in state.view(1).events if isinstance(event, Changed)]
+    assert changes == [(1,), (1, 2)]

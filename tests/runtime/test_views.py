@@ -161,6 +161,7 @@ def test_names_go_into_what_the_rules_say():
         ("passing", {2}, "Player 2 wins"),
         ("passing", {1, 3}, "Player 1 and Player 3 share the win"),
         ("blind", {1, 3}, "Player 1 and Player 3 win"),
+        ("passing", set(), "Nobody wins"),
         ("robot", {1, 2}, "Everyone wins"),
         ("robot", set(), "Everyone loses"),
     ],

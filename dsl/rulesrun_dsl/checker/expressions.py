@@ -57,6 +57,9 @@ def _infer(node: s.Expr, scope: Scope, wanted: m.Type | None) -> m.Expr:
         case s.Index():
             return fields.index(node, scope)
         case s.ListOf():
+            if inner := next((item for item in node.items if isinstance(item, s.ListOf)), None):
+                hint = "Make a `table` with a row for each list, or join them into one with `+`."
+                raise Mistake(inner.span, "List within a list", "A list cannot hold other lists.", hint)
             return gather(node.items, node, scope, wanted)
     assert isinstance(node, s.Chose)
     return _chose(node, scope)
@@ -91,11 +94,15 @@ def wrong_type(value: m.Expr, needed: str, hint: str) -> Mistake:
 def _advice(value: m.Expr, scope: Scope, expected: m.Type) -> str:
     found, text, item = value.type, quote(value.span).strip("`"), item_of(expected)
     if expected == m.YES_NO:
+        if isinstance(value, m.Constant):
+            return f"Compare something with it. For one of several values, write `x is in [..., {text}]`."
         if found.item:
             return f"Ask a question about it, such as `{text} is not empty`."
         return f"Compare it with something, as in `{text} {'> 0' if found == m.NUMBER else 'is not none'}`."
     if expected == m.TEXT:
         return f'Put it in a text: `"{{{text}}}"`.'
+    if isinstance(value, m.Question) and value.by and value.by.type == expected and found != m.YES_NO:
+        return "This gives the item that was picked. Name it with `let`, and then measure it."
     if found.item == expected:
         return f"Pick one of them, as in `the({text})` or `{text}[1]`, or go through them with `for each`."
     if expected == m.NUMBER and found.item:

@@ -92,6 +92,10 @@ def _no_such_field(node: s.Field, owner: m.Expr, per: m.Per | None, scope: Scope
         hint = f"Pick one of them, as in `the({text}).{name}`, or go through them with `for each`."
     elif name in calls.FUNCTIONS or (isinstance(declaration, s.Define) and declaration.parameters):
         hint = f"Write `{name}({text})`."
+    elif owner.type.item and name in ("first", "last", "bottom"):
+        hint = (
+            f"Its first item is `{text}[1]`, and its last `{text}[count({text})]`. A stack starts at its top."
+        )
     elif per:
         hint = f"There is one `{name}` per {per.type}."
     elif declaration:
@@ -138,6 +142,13 @@ def shaped(
             related=[(declaration.name.span, "declared here")],
         )
     return zone
+
+
+def is_grid_place(value: m.Expr, scope: Scope) -> bool:
+    match value:
+        case m.Operation(operator="index", operands=(m.ZoneRef(every=False) as zone, _)):
+            return zone_of(zone, scope)[1].shape == "grid"
+    return False
 
 
 def pile(value: m.Expr, scope: Scope) -> m.ZoneRef:

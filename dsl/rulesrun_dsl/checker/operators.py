@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rulesrun_dsl import model as m
 from rulesrun_dsl import syntax as s
-from rulesrun_dsl.checker import expressions
+from rulesrun_dsl.checker import expressions, fields
 from rulesrun_dsl.checker.mistakes import known
 from rulesrun_dsl.checker.names import Scope, collection_of, item_of
 
@@ -25,6 +25,8 @@ def unary(node: s.Unary, scope: Scope, wanted: m.Type | None) -> m.Expr:
     value = expressions.infer(node.operand, scope, wanted if node.operator == "announced" else None)
     known(value)
     if node.operator == "empty":
+        if fields.is_grid_place(value, scope):
+            return m.Operation(m.YES_NO, "is", (value, m.Constant(value.type, m.NONE, span=span)), span=span)
         if not value.type.item:
             raise expressions.wrong_type(value, "a collection", "For a single value, write `is none`.")
         return m.Operation(m.YES_NO, "empty", (value,), span=span)

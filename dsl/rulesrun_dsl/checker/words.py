@@ -27,6 +27,25 @@ from rulesrun_dsl.checker.names import BUILT_IN_VALUES as BUILT_IN_VALUES
 from rulesrun_dsl.checker.names import Scope, item_of, literal
 from rulesrun_dsl.diagnostics import Span
 
+# Any run of words parses as a piece's name, so these phrases arrive here.
+_PLAIN_ENGLISH = {
+    **dict.fromkeys(
+        ("can", "cannot"),
+        "To ask whether a move is legal, `define` its condition, and use that both in its rule and here.",
+    ),
+    **dict.fromkeys(
+        ("contains", "has", "have", "holds"), "Write it like `c is in hand of p`, or `hand of p is empty`."
+    ),
+    **dict.fromkeys(("at least", "more than", "greater than"), "Write `>=` for at least, and `>` for more."),
+    **dict.fromkeys(("at most", "less than", "fewer than"), "Write `<=` for at most, and `<` for less."),
+    "between": "Write it like `n is in 1..5`.",
+    **dict.fromkeys(
+        ("face up", "face down"), "Turn pieces with `flip up x`, and find them with `face_up(x)`."
+    ),
+    "each player": "Go round the table with a line `each player:`, or name them all with `everyone`.",
+    "player": "A seat's number alone stands for its player, as in `dealer = 2`.",
+}
+
 
 def name(node: s.Name, scope: Scope, wanted: m.Type | None) -> m.Expr:
     names, text, span = scope.names, node.text, node.span
@@ -246,10 +265,10 @@ def piece_name(node: s.PieceName, scope: Scope, wanted: m.Type | None) -> m.Expr
     strange = [part for part in parts if isinstance(part, s.Name) and part.text not in names.label_types]
     hint: Hint
     advice = "Name a piece by its attributes, in the order of its table's columns."
-    if literal(parts[0]) in ("can", "cannot") and literal(parts[-1]) in names.actions:
-        message = "A formula cannot ask whether a move is legal."
-        hint = "Give the move's condition a name with `define`, and use that both in its rule and here."
-        raise Mistake(node.span, "Not a condition", message, hint)
+    spoken = f" {' '.join(str(literal(part)) for part in parts)} "
+    for phrase, wording in _PLAIN_ENGLISH.items():
+        if f" {phrase} " in spoken:
+            raise Mistake(node.span, "Not a formula", f"The language has no `{phrase}` here.", wording)
     if strange and strange[0].text in (*scope.locals, *names.values):
         hint = "A piece's name is made of fixed labels. Is a word such as `of`, `is` or `and` missing?"
     elif strange:

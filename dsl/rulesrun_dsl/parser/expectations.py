@@ -26,7 +26,6 @@ _OPERATORS = {
     "or",
 }
 _VALUE_OPENERS = {"NAME", "NUMBER", "TEXT", "(", "[", "-", "not", "your", "every", "chose", "announced"}
-_LOOP_EXITS = ("break", "stop", "exit", "return", "continue")
 KINDS = {"NAME": "a name", "WORD": "a name", "NUMBER": "a number", "TEXT": "a text in quotes"}
 
 
@@ -42,8 +41,6 @@ def unexpected(line: FaultyLine) -> Diagnostic:
             hint = (
                 form(line) if index > start + 1 else f"To run a step, write `do {line.tokens[start].text}`."
             )
-            if line.tokens[start].text in _LOOP_EXITS:
-                hint = "To leave a loop early, put it in a `step` of its own and `end` that step."
             return line.report(start, index, "Not a statement", "This does not say what to do.", hint)
         return line.report(index, index, "Something is missing", f"After {after} comes {wanted}.", form(line))
     message = f"After {after} comes {wanted}, not {_shortened(culprit.text)}."

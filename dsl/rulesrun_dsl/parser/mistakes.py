@@ -16,7 +16,7 @@ from rulesrun_dsl.parser.expectations import KINDS, form, unexpected
 from rulesrun_dsl.parser.faulty_line import FaultyLine
 from rulesrun_dsl.parser.foreign import FOREIGN_PHRASES, unreadable
 from rulesrun_dsl.parser.lexer import CLOSERS, RESERVED
-from rulesrun_dsl.parser.wishes import unavailable_form
+from rulesrun_dsl.parser.wishes import unavailable_form, unknown_statement
 from rulesrun_dsl.spelling import suggest
 
 
@@ -159,6 +159,8 @@ def _keyword_as_name(line: FaultyLine) -> Diagnostic | None:
     index, word = line.stuck.index, line.culprit.text
     if word not in RESERVED or "NAME" not in line.expected or not line.repaired(index, index + 1, "x"):
         return None
+    if "." in line.expected:
+        return None  # After a whole value it is meant as a keyword, though it could pass for a piece's label.
     if "your" in line.expected and line.tokens[index + 1].kind in KINDS:
         return None  # As in `move to pile`, it is doing its own job and a value is missing.
     message = f"`{word}` is a word of the language, so it cannot be a name here."
@@ -224,7 +226,7 @@ def _crowded_line(line: FaultyLine) -> Diagnostic | None:
         message = "`if` can follow a value only in the cases of a definition, one to a line."
         hint = "Put `if ...:` in front of a statement, or write `define name:` with the cases below it."
         return line.report(index, index + 1, "`if` after a value", message, hint)
-    if word in ("<", "<=", ">", ">=") and "and" in line.expected:
+    if word in ("<", "<=", ">", ">=", "is") and "and" in line.expected:
         hint = "Join two comparisons with `and`, or write a range: `n is in 1..5`."
         return line.report(index, index + 1, "Chained comparison", "A comparison has just two sides.", hint)
     return None
@@ -240,6 +242,7 @@ _DIAGNOSES: tuple[Callable[[FaultyLine], Diagnostic | None], ...] = (
     _keyword_as_name,
     _crowded_line,
     unavailable_form,
+    unknown_statement,
     _missing_colon,
     _missing_sign,
     _name_in_pieces,

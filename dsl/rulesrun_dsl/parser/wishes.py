@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from rulesrun_dsl.diagnostics import Diagnostic
+from rulesrun_dsl.parser import forms
 from rulesrun_dsl.parser.faulty_line import FaultyLine
 
 
@@ -55,8 +56,44 @@ _WISHES = (
         "Nothing joins these numbers.",
         "If they name one piece, put its kind first, as in `tile 5 6`. Otherwise put a comma between them.",
     ),
+    Wish(
+        r"(?<!\S)move \d+ from",
+        "A number of pieces",
+        "`move` takes the pieces themselves, and `deal` takes a number of them.",
+        "Write it like `deal 2 from deck to pile`",
+    ),
+    Wish(
+        r"^each player (in|except \S+ :)",
+        "Only some players",
+        "`where` picks the players who take part.",
+        "Write it like `each player where you is not dealer:`",
+    ),
+    Wish(
+        r"^for each \S+ in (players|everyone) from",
+        "A first player",
+        "`for each` always starts with the first item.",
+        "Write it like `each player from dealer:`",
+    ),
+    Wish(
+        r"^repeat forever :",
+        "Word too many",
+        "A `repeat` with nothing after it goes on until an `end` or an ending.",
+        "Write `repeat:`",
+    ),
 )
 _LONGEST_MATCHED = 100
+
+_OTHER_VERBS = {
+    "break stop exit return continue": "To leave a loop early, put it in a `step` and `end` that step.",
+    "draw take": "Write it like `deal 1 from deck to your hand`",
+    "put place give discard": "Write it like `move c to pile`",
+    "show peek": "Write it like `reveal c to you`",
+    "set": "Write it like `round = 1`",
+    "clear reset empty": "Give a variable a new value, such as `0` or `[]`, or `move` a zone's pieces away.",
+    "increase gain score": "Write it like `add 1 to your score`",
+    "decrease remove pay": "Write it like `subtract 1 from your score`. It also takes an item out of a set.",
+    "swap exchange": "Name one side with `let`, then move the other, and then that one.",
+}
 
 
 def unavailable_form(line: FaultyLine) -> Diagnostic | None:
@@ -67,3 +104,22 @@ def unavailable_form(line: FaultyLine) -> Diagnostic | None:
             if re.search(wish.pattern + "$", words):
                 return line.report(index, index + 1, wish.title, wish.message, wish.hint)
     return None
+
+
+def unknown_statement(line: FaultyLine) -> Diagnostic | None:
+    """A strange verb passes for the start of a value, so the line fails only further on."""
+    if "wins" not in line.expected or "shuffle" not in line.openers:
+        return None
+    before = line.tokens[: line.stuck.index]
+    start = max((at + 1 for at, token in enumerate(before) if token.kind == ":"), default=0)
+    verb, following = line.tokens[start : start + 2]
+    hint = next((hint for verbs, hint in _OTHER_VERBS.items() if verb.text in verbs.split()), None)
+    has_object = following.kind in ("WORD", "NUMBER") and following.text != "of"
+    if verb.kind != "WORD" or verb.text in (*forms.STATEMENTS, "your", "you", "everyone"):
+        return None
+    if not has_object and not (hint and following.kind == "_NL"):
+        return None
+    hint = hint or f"To run a step of that name, write `do {verb.text}(...)`."
+    return line.report(
+        start, start + 1, "Unknown statement", f"No statement starts with `{verb.text}`.", hint
+    )

@@ -75,9 +75,15 @@ class _Liveness:
             if isinstance(node, ir.Assign) and node.name not in function.parameters:
                 self.bits.setdefault(node.name, 1 << len(self.bits))
         self.at_top = self.before(function.body, 0, final=True)
+        self.in_order = list(self.bits)
 
     def names(self, live: int) -> list[str]:
-        return [name for name, bit in self.bits.items() if live & bit]
+        """Visits only the set bits, as a long game has many locals and few are live at a time."""
+        found = []
+        while live:
+            found.append(self.in_order[(live & -live).bit_length() - 1])
+            live &= live - 1
+        return found
 
     def reads(self, node: ir.Statement) -> int:
         if id(node) not in self.known_reads:

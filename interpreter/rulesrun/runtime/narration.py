@@ -88,7 +88,7 @@ class Narrator:
         if machine.seats == 1:
             return f"{self.names[1]} {'wins' if winners else 'loses'}"
         if not winners:
-            return "Everyone loses"
+            return "Everyone loses" if machine.rulebook.cooperative else "Nobody wins"
         if len(winners) == machine.seats:
             return "Everyone wins" if machine.rulebook.cooperative else "Everyone shares the win"
         names = all_of([self.names[seat] for seat in winners])
