@@ -15,6 +15,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rulesrun.bots import Advice as Advice
     from rulesrun.bots import Bot as Bot
     from rulesrun.bots import bot as bot
     from rulesrun.bots import play as play
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from rulesrun_dsl.diagnostics import RulesError as RulesError
 
 _HOMES = {
+    "Advice": "rulesrun.bots",
     "Bot": "rulesrun.bots",
     "Game": "rulesrun.runtime.game",
     "IllegalAction": "rulesrun.runtime.errors",
@@ -61,6 +63,8 @@ __all__ = list(_HOMES)
 if not TYPE_CHECKING:
 
     def __getattr__(name):
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
         if name not in _HOMES:
             raise AttributeError(f"module 'rulesrun' has no attribute {name!r}")
         home = import_module(_HOMES[name])

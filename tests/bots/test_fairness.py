@@ -43,7 +43,7 @@ def check_game(setup, seed, moves, close_looks):
     positions = list(random_positions(game, seed, moves))
     for viewer in (1 + seed % game.players, "spectator"):
         for state in positions:
-            assert allows(knowledge_of(state.view(viewer)), state), f"after {state.moves}"
+            assert allows(knowledge_of(state.view(viewer)), state), f"after {state.history}"
     for state in lots.sample(positions, min(close_looks, len(positions))):
         seat = state.to_move[-1]
         view, world = state.view(seat), state.view(seat).sample(seed)
@@ -95,22 +95,22 @@ def test_game_at_length(setup):
     ],
 )
 def test_a_sample_could_have_been_the_deal(name, options):
-    """Dealt like the sample, the game allows the same moves and tells the seat the same: voids, hints and all."""
+    """Dealt like the sample, the game allows the same moves and tells the seat the same, voids and all."""
     game = shipped(name, **options)
     for seed in range(3):
         positions = list(random_positions(game, seed, 36))
         start, state = positions[0], positions[-1]
-        if any(move.name == "pass_card" for move in state.moves):
+        if any(move.name == "pass_card" for move in state.history):
             start = next(p for p in positions if p.move_count and len(p.to_move) == 1 and _has_passed(p))
         for seat in (1, 2):
             twin = _dealt_like(start, state, state.view(seat).sample(seed))
-            for move in state.moves[start.move_count :]:
+            for move in state.history[start.move_count :]:
                 twin.apply(move.text, move.seat)
             assert twin.view(seat) == state.view(seat)
 
 
 def _has_passed(state: State) -> bool:
-    return state.moves[-1].name == "pass_card" and state.legal_actions()[0].name != "pass_card"
+    return state.history[-1].name == "pass_card" and state.legal_actions()[0].name != "pass_card"
 
 
 def _dealt_like(start: State, now: State, world: State) -> State:

@@ -184,7 +184,7 @@ def test_passed_cards_are_known_to_their_giver():
     state = shipped("hearts").start(1)
     for _ in range(12):
         state.apply(state.legal_actions()[-1])
-    passed = {move.parts[0].text for move in state.moves if move.seat == 1}
+    passed = {move.parts[0].text for move in state.history if move.seat == 1}
     assert all(passed <= hand for hand in hands(state, 1, "hand", 2, draws=10))
 
 

@@ -30,7 +30,7 @@ STREAM_AT: Array
 IS_SIGNAL: Array
 
 LOTS = 0  # the stream that a policy draws from
-SEAT, ACTOR, HORIZON, RETRIES, PLANS = range(1, 6)
+SEAT, ACTOR, HORIZON, ATTEMPTS, PLANS = range(1, 6)
 SPENT = 6  # moves simulated so far
 WORLDS = 7  # worlds done in this round
 WON, POINTS = 8, 9  # of the latest playout
@@ -43,8 +43,9 @@ RESULT = 3
 UNDECIDED = -1
 
 WIN = 1000  # the worth of a win, and of a point
-PROGRESS = 7  # to a crew, of each percent of declared progress
+PROGRESS = 7  # without rivals, of each percent of declared progress
 SURVIVAL = 75  # of each of the first marks that a crew reaches
+RETRIES = 8
 KEPT = 94  # percent of the reward that is left after a retry
 
 # A crew marks the state before every third real choice, and a retry goes back to one of its latest marks.
@@ -78,7 +79,9 @@ def lead(s: Array, seat: int) -> int:
 
 
 def headway(s: Array, seat: int) -> int:
-    """In declared progress, over the average rival."""
+    """In declared progress, over the average rival. A state that a fault has cut short is not read."""
+    if s[FAULT]:
+        return 0
     rivals, theirs = 0, 0
     for other in range(SEATS):
         if is_rival(seat, other):
@@ -91,11 +94,12 @@ def headway(s: Array, seat: int) -> int:
 def worth(s: Array, seat: int) -> int:
     """A win counts as one point more. Where it goes against the scores, it turns them round."""
     points = lead(s, seat)
+    has_rivals = is_rival(0, 1) and SEATS > 1
     if s[ASKING] == 0 and s[WINNERS] >> seat & 1:
-        return (points if COOPERATIVE else abs(points)) + WIN
-    if COOPERATIVE:
+        return (abs(points) if has_rivals else points) + WIN
+    if not has_rivals:
         return points + headway(s, seat) * PROGRESS
-    if s[ASKING] == 0:
+    if s[ASKING] == 0 and not s[FAULT]:
         return -points if is_ahead(s, seat) else points
     return points + WIN * (100 + headway(s, seat)) // 200  # between a loss and a win
 
@@ -104,7 +108,7 @@ def is_ahead(s: Array, seat: int) -> int:
     for other in range(SEATS):
         if is_rival(seat, other) and SCORING * (score_of(s, other) - score_of(s, seat)) >= 0:
             return 0
-    return SEATS > 1
+    return 1
 
 
 def scores_digest(s: Array) -> int:
@@ -171,7 +175,7 @@ def play_out(job: Array, s: Array, out: Array, past: Array, first: int, second: 
         if s[FAULT] or moves_left == 0:
             break
         if s[ASKING] == 0:
-            if not COOPERATIVE or s[WINNERS] or marks == 0 or retries == job[RETRIES]:
+            if not COOPERATIVE or s[WINNERS] or marks == 0 or retries == RETRIES:
                 break
             best = max(best, worth(s, seat) * share // WIN) if retries else worth(s, seat)
             retries += 1
@@ -186,7 +190,6 @@ def play_out(job: Array, s: Array, out: Array, past: Array, first: int, second: 
     job[SPENT] += job[HORIZON] - moves_left
     job[WON] = s[WINNERS] >> seat & 1 if s[ASKING] == 0 and not s[FAULT] else UNDECIDED
     job[POINTS] = score_of(s, seat) - start_score
-    s[FAULT] = 0  # a world that no game leads to, or a fault in the rules: either is judged as it stands
     best = max(best, worth(s, seat) * share // WIN) if retries else worth(s, seat)
     if COOPERATIVE:
         best += SURVIVAL * (MARKS if job[WON] else min(most_marks, MARKS))
@@ -210,16 +213,21 @@ def compare(
     worlds: int,
     spend: int,
 ) -> None:
-    """Plays every plan out in one world after another, until there are enough or the moves are spent."""
+    """Plays every plan out in one world after another, until there are enough or the moves are spent.
+
+    A plan that loses in a world is tried there again, up to `ATTEMPTS` times in all.
+    """
     while job[WORLDS] < worlds and job[SPENT] < spend:
         draw_world(job, w, blanked, world, out)
         for plan in range(job[PLANS]):
-            copy(s, world, STATE_SIZE)
+            first, second = job[HEADER + PLAN * plan], job[HEADER + PLAN * plan + 1]
             job[LOTS] = mix(w[sampler.LOTS] ^ 1)
             at = RESULT * (job[WORLDS] * job[PLANS] + plan)
-            results[at] = play_out(
-                job, s, out, past, job[HEADER + PLAN * plan], job[HEADER + PLAN * plan + 1]
-            )
+            for _ in range(job[ATTEMPTS]):
+                copy(s, world, STATE_SIZE)
+                results[at] = play_out(job, s, out, past, first, second)
+                if job[WON]:
+                    break
             results[at + 1] = job[WON]
             results[at + 2] = job[POINTS]
         job[WORLDS] += 1

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Sequence
 from math import sqrt
 from operator import mul, sub
+from time import perf_counter
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -32,9 +33,9 @@ MOVES_A_PLAYOUT = 40  # what one unit of the budget buys
 _SHORT_PLAYOUTS = 4  # and the most playouts that it buys
 _HORIZON = 400
 _HORIZON_FROM_MEMORY = 8  # playouts remember nothing, so in a memory game the far future is only noise
-_RETRIES = 8
-_SLICE = {"native": 200_000, "python": 2_000}
-_LARGEST_ROUND = 20_000  # playouts, which bounds the memory for their results
+_FIRST_SLICE = 2_000  # moves; slices grow while they are quick, and end so that Ctrl-C is heard
+_SLICE_SECONDS = 0.05
+_LARGEST_BATCH = 20_000  # playouts, which bounds the memory for their results
 _HOPELESS = 2.5  # standard errors behind the leader
 _FEWEST_WORLDS = 16  # before a standard error is believed
 
@@ -89,17 +90,17 @@ class Search:
     """The knowledge is used up."""
 
     def __init__(
-        self, view: View, knowledge: Knowledge, policy: str, budget: int, seed: int, retries: int = _RETRIES
+        self, view: View, knowledge: Knowledge, policy: str, budget: int, seed: int, attempts: int = 1
     ) -> None:
         machine = view.game.machine
         engine = self.engine = engine_for(view.game, policy)
         self.moves, self.playouts = budget * MOVES_A_PLAYOUT, budget * _SHORT_PLAYOUTS
-        self.played = 0
+        self.played, self.slice = 0, _FIRST_SLICE
         self.header = [0] * playouts.HEADER
         self.header[playouts.SEAT] = view.moves[0].seat - 1
         self.header[playouts.ACTOR] = view.moves[0].actor - 1
         self.header[playouts.HORIZON] = _HORIZON_FROM_MEMORY if traits.memory_zones(machine) else _HORIZON
-        self.header[playouts.RETRIES] = retries
+        self.header[playouts.ATTEMPTS] = attempts
         size = len(machine.initial)
         self.arrays = (
             prepare(engine, view, knowledge, seed),
@@ -145,8 +146,13 @@ class Search:
 
     def compare(self, plans: Sequence[Plan], parts: int = 1) -> None:
         """Spends one of so many parts of what is left of the budget, evenly on the plans."""
-        worlds = max(1, min((self.playouts - self.played) // parts, _LARGEST_ROUND) // len(plans))
-        results, worlds = self._run("compare", plans, RESULT * len(plans), worlds, parts)
+        spend = self.spent + max(1, (self.moves - self.spent) // parts)
+        worlds = max(1, (self.playouts - self.played) // parts // len(plans))
+        while worlds and self.spent < spend:
+            worlds -= self._compare(plans, min(worlds, max(1, _LARGEST_BATCH // len(plans))), spend)
+
+    def _compare(self, plans: Sequence[Plan], worlds: int, spend: int) -> int:
+        results, worlds = self._run("compare", plans, RESULT * len(plans), worlds, spend)
         self.played += worlds * len(plans)
         for index, plan in enumerate(plans):
             worths, won, points = (
@@ -158,11 +164,12 @@ class Search:
             plan.wins += won.count(1)
             plan.undecided += won.count(UNDECIDED)
             plan.points += sum(points)
+        return worlds
 
     def survey(self, plans: Sequence[Plan]) -> list[float]:
         """For each move, how strongly the worth of a world goes with that move being legal in it."""
         row = len(plans) + 1
-        results, worlds = self._run("survey", plans, row, min(self.playouts, _LARGEST_ROUND), 1)
+        results, worlds = self._run("survey", plans, row, min(self.playouts, _LARGEST_BATCH), self.moves)
         worths = results[: row * worlds : row]
         total = sum(worths)
         effects = []
@@ -173,16 +180,18 @@ class Search:
         return effects
 
     def _run(
-        self, entry: str, plans: Sequence[Plan], row: int, worlds: int, parts: int
+        self, entry: str, plans: Sequence[Plan], row: int, worlds: int, spend: int
     ) -> tuple[Memory, int]:
         """Returns the results, `row` for each world, and how many worlds there were moves for."""
-        engine, spend = self.engine, self.spent + max(1, (self.moves - self.spent) // parts)
+        engine = self.engine
         self.header[playouts.PLANS], self.header[playouts.WORLDS] = len(plans), 0
         job = engine.array([*self.header, *(move for plan in plans for move in (plan.move.code, plan.then))])
         results = engine.zeros(row * worlds)
         while job[playouts.WORLDS] < worlds and job[playouts.SPENT] < spend:
-            pause = min(spend, job[playouts.SPENT] + _SLICE[engine.name])  # so that Ctrl-C is heard
-            engine[entry](job, *self.arrays, results, worlds, pause)
+            started = perf_counter()
+            engine[entry](job, *self.arrays, results, worlds, min(spend, job[playouts.SPENT] + self.slice))
+            if perf_counter() - started < _SLICE_SECONDS / 4 and job[playouts.SPENT] < spend:
+                self.slice = min(self.slice * 2, self.moves)
         self.header[playouts.SPENT] = job[playouts.SPENT]
         return results, job[playouts.WORLDS]
 

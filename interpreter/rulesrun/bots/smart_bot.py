@@ -37,10 +37,10 @@ DEFAULT_RECALL = 6
 _CLEARLY = 2.0  # standard errors
 _PRICE_OF_AN_EXTRA = WIN // 20
 
-# A person waits for advice just once, so it may take longer. Its crews retry until they win about as often
-# as a crew of these bots does.
-_ADVICE_BUDGETS = {"native": 20, "python": 2}
-_ADVICE_RETRIES = 30
+# A person waits for advice just once, so it may take longer. Random partners win far less often than
+# thinking ones, so for an estimate of its chances a crew gets several attempts at each world.
+_ADVICE_BUDGETS = {"native": 60, "python": 2}
+_ATTEMPTS_OF_A_CREW = 80
 
 
 @frozen
@@ -81,12 +81,12 @@ class SmartBot:
         decision = _Decision(self, view)
         plans = decision.plans(view.moves, keep=best)
         budget = self.budget * _ADVICE_BUDGETS[view.game.engine]
-        search = Search(view, decision.knowledge, self.policy, budget, decision.lots[0], _ADVICE_RETRIES)
-        search.compare(plans)
+        has_scores = traits.keeps_score(view.game.rulebook)
+        attempts = _ATTEMPTS_OF_A_CREW if view.game.rulebook.cooperative and not has_scores else 1
+        Search(view, decision.knowledge, self.policy, budget, decision.lots[0], attempts).compare(plans)
         best_plans = {plan.move: plan for plan in sorted(plans, key=lambda plan: plan.total)}
         ranked = sorted(best_plans.values(), key=lambda plan: (plan.move != best, -plan.total))
         is_decided = all(plan.undecided * 10 <= len(plan.worths) for plan in ranked)
-        has_scores = view.game.rulebook.scoring is not None or any(plan.points for plan in ranked)
         return [
             Advice(
                 plan.move,

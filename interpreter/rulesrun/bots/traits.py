@@ -26,6 +26,11 @@ def is_signal(machine: Machine, action: Action) -> bool:
     return from_hand and shows
 
 
+def keeps_score(rulebook: model.Rulebook) -> bool:
+    nodes = walk(*rulebook.phases.values(), *rulebook.steps.values(), *rulebook.actions.values())
+    return any(isinstance(node, model.Assign) and node.target.variable == "score" for node in nodes)
+
+
 def memory_zones(machine: Machine) -> list[int]:
     """Those in which pieces lie face down to be remembered."""
     return [

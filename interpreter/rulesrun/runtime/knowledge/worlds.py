@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -40,7 +41,7 @@ def sample(view: View, seed: int) -> State:
             link(game.machine.program, ["first_world", "next_world"], functions=kernels), "python"
         )
     engine = _samplers[game]
-    worlds = prepare(engine, view, knowledge_of(view), seed)
+    worlds = prepare(engine, view, knowledge_of(view), operator.index(seed))
     world, out = list(view.masked.array), engine.zeros(game.machine.out_size)
     for _ in range(_ATTEMPTS):
         engine["next_world"](worlds, view.masked.array, world, out)
