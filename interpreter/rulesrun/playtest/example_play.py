@@ -209,13 +209,17 @@ class ExamplePlay:
 
     def _spelling(self, arguments: Sequence[Argument], words: list[str]) -> str | None:
         """Shows how the choices are written, with the values that come closest to these words."""
+
+        def shared_letters(text: str) -> int:
+            return sum(len(word) for word in text.split() if word in words)
+
         closest = []
         for argument in arguments:
             if argument.by_place or argument.type.family == "number":
                 closest.append("1")
             else:
                 known = [text for text in self.game.notation.vocabulary(argument.type) if text != "none"]
-                closest.append(max(known, key=lambda text: len({*text.split()} & {*words}), default="none"))
+                closest.append(max(known, key=shared_letters, default="none"))
         return f"Its choices are written like `{' '.join(closest)}`." if closest else None
 
     def _parse(self, line: syntax.Attempt, action: int) -> Move:

@@ -96,6 +96,9 @@ class Looks:
                 items.append(Text.assemble(self.tile(tile, zone), (f"{self.times}{count}", "dim")))
             else:
                 items += [self.tile(tile, zone)] * count
+        if any(tile.piece and " " in self.piece(tile.piece).plain for tile in present):
+            # Names of several words would run together.
+            return [*(Text.assemble(item, (",", "dim")) for item in items[:-1]), items[-1]]
         return items
 
     def at_most(self, items: Sequence[Text], width: int) -> list[Text]:

@@ -21,6 +21,7 @@ from rulesrun.terminal.looks import Looks, style_of
 
 _OF_PLAYERS = ("player", "team")
 _NOTHING = ("", "none", "nobody", "nothing")
+_FEW_ENTRIES = 4
 _LONG_FACT = 44
 _LEAST_FOR_A_PILE = 24
 
@@ -93,9 +94,9 @@ class TablePicture:
 
     def _facts(self, counted: Iterable[ZoneView]) -> Block:
         facts = [(d.label, self._display(d)) for d in self.view.displays if d.owner is None]
-        variables = (v for v in self.view.variables if v.per not in _OF_PLAYERS and _is_set(v))
+        variables = (v for v in self.view.variables if v.per not in _OF_PLAYERS)
         for label, group in groupby(variables, lambda variable: variable.label):
-            facts.append((label, Text(", ").join(map(self._variable, group))))
+            facts.append((label, Text(", ").join(map(self._variable, _worth_showing(list(group))))))
         facts += [(zone.label, Text(str(zone.count))) for zone in counted]
         items = [Text.assemble((f"{_heading(label)}: ", "dim"), value) for label, value in facts if value]
         short = [item for item in items if item.cell_len <= min(_LONG_FACT, self.width)]
@@ -238,7 +239,7 @@ class TablePicture:
                 continue
             items = self._tiles(first)
             if first.shape == "stack" and len(items) > 1:
-                items[0] = Text.assemble(items[0], (" (top) ", "dim"))
+                items[0] = Text.assemble(_without_comma(items[0]), (" (top) ", "dim"))
             most = (self.width - room) * (1 if first.shape == "stack" else 2)
             lines += layout.flow(self._shortened(items, most, self._is_pile(first)), self.width, lead=lead)
         return lines
@@ -246,9 +247,19 @@ class TablePicture:
     def _owned(self, zone: ZoneView, room: int) -> Text:
         owner, items = self._owner(zone.per, zone.owner), self._tiles(zone)
         if zone.shape == "stack" and not self.whole and not self._is_numbered(zone):
-            items = items[:1]
+            items = [_without_comma(item) for item in items[:1]]
         shown = self._shortened(items, room - owner.cell_len - 2, self._is_pile(zone))
         return Text.assemble(owner, ": ", Text(" ").join(shown))
+
+
+def _without_comma(item: Text) -> Text:
+    return item[:-1] if item.plain.endswith(",") else item
+
+
+def _worth_showing(entries: list[VariableView]) -> list[VariableView]:
+    """Among a few numbers, a 0 says as much as the others do."""
+    shown = [entry for entry in entries if _is_set(entry)]
+    return entries if shown and len(entries) <= _FEW_ENTRIES and shown[0].shown.type == "number" else shown
 
 
 def _is_set(variable: VariableView) -> bool:

@@ -85,6 +85,7 @@ def test_scores_and_lead_changes(tmp_path):
     assert (run["score_spread"]["highest"], run["lead_changes"]["histogram"]) == (1_000_002, [[2, 3]])
     assert run["choices"]["forced_share"] == 1
     assert "Seat 1 has" not in findings(data)  # three games prove nothing
+    assert "too few games to tell" in findings(data)
 
 
 def test_partners_win_as_a_team_and_that_is_no_tie():

@@ -14,6 +14,7 @@ from rulesrun.runtime.wording import all_of
 _MOST_NAMED = 8
 _MOST_TROUBLES = 10
 _SLIGHT_ADVANTAGE = 0.02
+_TOO_VAGUE = 0.5
 _MANY_TIES = 0.1
 _MANY_FORCED = 0.5
 _FEW_LEAD_CHANGES = 0.5
@@ -134,7 +135,10 @@ def _balance(run: Run) -> Iterator[Finding]:
         )
     else:
         hidden = max(max(side.advantage.high, -side.advantage.low) for side in run.sides if side.advantage)
-        yield Finding(f"No {kind} has an advantage beyond noise. If any, it is under {_points(hidden)}.")
+        if hidden > _TOO_VAGUE:
+            yield Finding(f"These are too few games to tell whether a {kind} has an advantage.")
+        else:
+            yield Finding(f"No {kind} has an advantage beyond noise. If any, it is under {_points(hidden)}.")
     if run.tie_rate and run.tie_rate.low > _MANY_TIES:
         yield Finding(f"The win is often shared: in {_about(run.tie_rate)}.")
     if run.no_winner_rate.low > _MANY_TIES:

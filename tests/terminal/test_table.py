@@ -1,0 +1,34 @@
+"""The table of a game that has no looks, so that its pieces go by their names."""
+
+from click.testing import CliRunner
+from tests.terminal.support import rules_file
+
+from rulesrun.cli import main
+
+TILES = """\
+game "Tiles"
+players 1
+values side: left, right
+piece tile for each a in 0..1:
+  | low | high |
+  | a   | a..1 |
+zone hand: set of every tile, public
+variable open_end = 0 per side
+action lay(t in hand) "Lay a tile"
+phase playing:
+  open_end of right = 1
+  ask 1: lay
+"""
+
+
+def table(folder):
+    arguments = [rules_file(folder, TILES), "--seats", "human", "--seed", "1"]
+    return CliRunner().invoke(main, arguments, input="table\nquit\n").output
+
+
+def test_names_of_several_words_are_kept_apart(tmp_path):
+    assert "0 0, 0 1, 1 1\n" in table(tmp_path)
+
+
+def test_a_zero_is_shown_beside_the_other_numbers(tmp_path):
+    assert "Open end: left 0, right 1" in table(tmp_path)
