@@ -61,10 +61,11 @@ def test_people_who_share_a_keyboard_never_see_each_others_hands(tmp_path):
         terminal.type("")
         assert "Your hand  ■1 ●1" in terminal.screen
         terminal.type("")
-        assert "nobody else is looking" in terminal.type("red 1")
+        assert "nobody else is looking" in terminal.type("red 1\n")  # one Enter too many
         assert "Pass the keyboard to Player 2" in terminal.screen and "Your hand" not in terminal.screen
         terminal.type("")
         assert "Your hand  ■2 ●2" in terminal.screen and "●1" not in terminal.screen
+        assert "Player 2: play" not in plain(terminal.output)
 
 
 @pytest.mark.parametrize(

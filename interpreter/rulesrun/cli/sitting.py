@@ -71,7 +71,7 @@ def _say_where_it_is(session: Session) -> None:
     if session.keeper is None:
         return
     if session.state.outcome is None or session.unsaved:
-        session.keep()  # Ctrl-C may have come between a move and its write
+        session.keep()  # bots playing alone do not write every move of a long game
     if session.unsaved:
         failures.report(session.unsaved.diagnostics)
         click.echo(harmless("\n".join(rescue(session.state, session.seats))), err=True)

@@ -17,12 +17,13 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import ModuleType
 
 from rich.console import Console
 from rich.text import Text
 
+from rulesrun.terminal.interrupts import wakeful
 from rulesrun_dsl.rendering import harmless
 
 _LONGEST_INPUT = 1000
@@ -131,7 +132,8 @@ class Screen:
             return self._typed_ahead.popleft()
         if self.live:
             self._complete_from(completions)
-            return input(prompt)[:_LONGEST_INPUT]
+            with wakeful():
+                return input(prompt)[:_LONGEST_INPUT]
         self._console.print(Text(prompt), end="", soft_wrap=True)
         line = sys.stdin.readline(_LONGEST_INPUT) if sys.stdin is not None else ""
         if not (self.attended and line):
@@ -155,9 +157,18 @@ class Screen:
                 self._typed_ahead.append(line.strip())
 
     def hide_the_past(self) -> None:
-        """Scrolls away what cannot be wiped, and keeps the arrow keys from bringing back a secret move."""
+        """Scrolls away what cannot be wiped, and keeps the arrow keys from bringing back a secret move.
+
+        What was typed ahead is dropped: an Enter meant to hurry a bot must not open the next hand.
+        """
         if not self.live:
             self.write([""] * self.height)
+        self._typed_ahead.clear()
+        if sys.platform != "win32":
+            import termios
+
+            with suppress(termios.error):
+                termios.tcflush(sys.stdin, termios.TCIFLUSH)
         if self._editor:
             self._editor.clear_history()
 

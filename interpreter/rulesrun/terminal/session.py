@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from enum import Enum, auto
 
 from attrs import frozen
@@ -20,6 +21,7 @@ from rulesrun.runtime.narration import Line
 from rulesrun.runtime.pieces import Piece, Spot
 from rulesrun.runtime.sight import Viewer
 from rulesrun.runtime.state import State
+from rulesrun.terminal.interrupts import uninterrupted
 from rulesrun.terminal.keeping import Keeper
 from rulesrun.terminal.layout import Block
 from rulesrun.terminal.menu import DECLINE, only_declines
@@ -137,9 +139,10 @@ class Session:
 
     def _make(self, choice: Move | str, seat: int) -> None:
         before = self.state.clone()
-        self.state.apply(choice, seat)
-        if self.people or self.state.outcome or time.monotonic() >= self._next_write:
-            self.keep()
+        with uninterrupted() if self.keeper else nullcontext():
+            self.state.apply(choice, seat)
+            if self.people or self.state.outcome or time.monotonic() >= self._next_write:
+                self.keep()
         if not self.live:
             self.teller.step(before, self.state)
             return
@@ -204,9 +207,9 @@ class Session:
     def _tell_secrets(self, seat: int) -> None:
         """A transcript has had only the public news."""
         story = self.stage.story
-        public = story.news(self.state, "spectator", [seat]).fresh
-        for line in story.news(self.state, seat, [seat]).fresh:
-            if line not in public:
+        news = story.news(self.state, seat, [seat])
+        for line in news.fresh:
+            if line in news.private:
                 self.screen.say(story.styled(line, fleeting=True))
 
     def _undo(self) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from attrs import frozen
 from rich.text import Text
@@ -26,10 +26,14 @@ _MOST_SPELLED_OUT = 2
 
 @frozen
 class News:
-    """`fresh` is what happened from the seat's own last move on, and `stale` is a little from before."""
+    """`fresh` is what happened from the seat's own last move on, and `stale` is a little from before.
+
+    `private` are the fresh lines that an onlooker did not get.
+    """
 
     stale: Sequence[Line]
     fresh: Sequence[Line]
+    private: Collection[Line]
 
 
 class Story:
@@ -66,7 +70,8 @@ class Story:
                 earlier.undo()
             start = earlier.view(viewer).event_count if earlier.move_count else 0
             stale = self._told(last_turn.events(viewer, max(start, forgotten(state.view(viewer)))))
-        return News(stale, self.between(last_turn, state, viewer))
+        fresh = self.between(last_turn, state, viewer)
+        return News(stale, fresh, set(fresh) - set(self.between(last_turn, state, "spectator")))
 
     def styled(self, line: Line, *, fleeting: bool = False) -> Text:
         """Only with `fleeting` does it name the faces that are to be seen just once."""
@@ -87,7 +92,7 @@ class Story:
 
     def fitted(self, news: News, room: int) -> Block:
         """Spare room goes to older lines, dimmed. Where it is short, what the table shows anyway goes
-        first, and a game's opening words last.
+        first, and last a game's opening words and what only this seat saw.
         """
         fresh = [self.wrapped(line) for line in news.fresh]
         spare = room - sum(map(len, fresh))
@@ -101,8 +106,9 @@ class Story:
         opening = next((index for index, line in enumerate(news.fresh) if line.kind == "move"), len(fresh))
 
         def worth(index: int) -> int:
-            kind = news.fresh[index].kind
-            return 0 if kind == "variable" else 2 if kind == "say" and index < opening else 1
+            line = news.fresh[index]
+            is_precious = line.kind == "say" if index < opening else line in news.private
+            return 2 if is_precious else 0 if line.kind == "variable" else 1
 
         for index in sorted(range(len(fresh)), key=worth):
             if spare < 1:

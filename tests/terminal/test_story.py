@@ -1,0 +1,31 @@
+"""What is told when the news does not fit."""
+
+from rulesrun.terminal.looks import Looks
+from rulesrun.terminal.screen import Screen
+from rulesrun.terminal.story import Story
+
+GIFT = """
+game "Gift"
+players 2
+piece card:
+  | rank |
+  | 1..3 |
+zone deck: stack of every card, hidden
+zone hand: set of card per player, seen by owner
+action wait "Wait"
+phase playing:
+  ask 1: wait
+  deal 1 from deck to hand of 1
+  for each n in 1..5: say "Bell {n}"
+  ask 1: wait
+  everyone wins "Time is up"
+"""
+
+
+def test_what_only_this_seat_saw_is_the_last_to_go(game_from):
+    game = game_from(GIFT)
+    state = game.start(1)
+    state.apply("wait")
+    story = Story(game, Looks(Screen(), game.rulebook))
+    _, *told = (line.plain for line in story.fitted(story.news(state, 1, [1]), 3))
+    assert told == [f"Moved {state.zone('hand', 1)[0].label} from deck to Player 1's hand", "Bell 5"]
