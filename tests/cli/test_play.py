@@ -3,14 +3,19 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from tests.terminal.support import DUEL, rules_file, run
 
 import rulesrun
+from rulesrun.cli import campaigning
 from rulesrun.runtime import files
+from rulesrun.runtime.campaign import Campaign, LogbookTable
+from rulesrun_dsl import load_rulebook
 
 YOU_AND_A_BOT = "--seats", "human,random"
 
@@ -187,6 +192,62 @@ def test_a_campaign_goes_on_where_it_was_left(tmp_path):
     assert [line.split() for line in table.splitlines()[3:5]] == [["1", "1"], ["2", "1"]]
 
 
+@pytest.mark.parametrize(("write", "finished"), [(2, 0), (6, 1)], ids=["first move", "last move"])
+@pytest.mark.parametrize("written", [False, True])
+def test_ctrl_c_during_a_write_loses_nothing(tmp_path, monkeypatch, write, finished, written):
+    logbook, replace, writes = tmp_path / "logbook.json", files._replace, []
+
+    def interrupted(target, content):
+        writes.append(content)
+        if written:
+            replace(target, content)
+        if len(writes) == write:
+            signal.raise_signal(signal.SIGINT)
+        replace(target, content)
+
+    monkeypatch.setattr(files, "_replace", interrupted)
+    command = rules_file(tmp_path, CAMPAIGN), "--campaign", *YOU_AND_A_BOT, "--save", logbook
+    result = run(*command, typed=["boast", "1", "1"])
+    assert result.exit_code == 130 and "error" not in result.stderr
+    kept = json.loads(logbook.read_text())
+    assert len(kept["games"]) == finished
+    assert [game["moves"] for game in kept["unfinished"]] == ([] if finished else [["1: boast"]])
+
+
+def test_a_campaign_goes_on_with_the_same_players_in_the_same_seats(tmp_path, data_folder):
+    rules = rules_file(tmp_path, CAMPAIGN.replace("players 2", "players 2..3"))
+    run(rules, "--campaign", "--seats", "human,random,human", typed=["boast", "quit"])
+    campaign = Campaign(load_rulebook(rules), 3)
+    at_a_terminal = SimpleNamespace(attended=True)
+    assert campaigning.seats_for(campaign, (), at_a_terminal) == ("human", "random", "human")
+    assert campaigning.seats_for(campaign, ("human",), at_a_terminal) == ("human",) * 3
+    next_day = run(rules, "--campaign", "--seats", "human", typed=["quit"]).stdout
+    assert "3 players" in next_day and "Player 1: boast" in next_day
+
+
+def test_a_long_logbook_leaves_room_for_the_result():
+    rows = [(str(number), "1") for number in range(1, 31)]
+    before = LogbookTable("Logbook", ("Mission", "Attempts"), tuple(rows))
+    rows[19] = ("20", "2")
+    shown = campaigning._latest_rows(LogbookTable(before.title, before.columns, tuple(rows)), before)
+    assert [row[0] for row in shown.rows] == ["17", "18", "19", "20"] and "all 30 rows" in shown.title
+
+
+def test_a_save_and_a_logbook_are_not_taken_for_each_other(tmp_path):
+    rules, save, logbook = rules_file(tmp_path, CAMPAIGN), tmp_path / "save.json", tmp_path / "logbook.json"
+    run(rules, *YOU_AND_A_BOT, "--save", save, typed=["quit"])
+    run(rules, *YOU_AND_A_BOT, "--campaign", "--save", logbook, typed=["quit"])
+    contents = save.read_text(), logbook.read_text()
+    for command, hint in [
+        (("resume", logbook), "--campaign"),
+        ((rules, "--save", logbook), "--campaign"),
+        ((rules, "--campaign", "--save", save), "resume"),
+    ]:
+        result = run(*command)
+        assert result.exit_code == 2 and hint in result.stderr and "damaged" not in result.stderr
+    assert (save.read_text(), logbook.read_text()) == contents
+
+
 def test_bots_give_up_a_game_that_they_cannot_win(tmp_path):
     result = run(
         rules_file(tmp_path, DUEL + "campaign:\n  repeat: run game\n"), "--campaign", "--seats", "random"
@@ -198,5 +259,5 @@ def test_a_terminal_without_unicode_gets_words(duel):
     command = [sys.executable, "-m", "rulesrun", duel, *YOU_AND_A_BOT]
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     result = subprocess.run(command, input=b"\xff\nquit\n", capture_output=True, env=environment)
-    assert result.returncode == 0 and b"Your hand  red 1 blue 1" in result.stdout
+    assert result.returncode == 0 and b"Your hand  red 1, blue 1" in result.stdout
     assert result.stdout.isascii() and b"Traceback" not in result.stderr

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
-from attrs import define
+from attrs import define, evolve
 
-from rulesrun.cli.sitting import sit_through
-from rulesrun.runtime.campaign import Campaign
+from rulesrun.cli.sitting import seating, sit_through
+from rulesrun.runtime.campaign import Campaign, LogbookTable
 from rulesrun.runtime.errors import SaveError
 from rulesrun.runtime.logbook import default_path
 from rulesrun.runtime.state import State
 from rulesrun.terminal import describing
 from rulesrun.terminal.screen import Screen
 from rulesrun.terminal.session import HUMAN, Manner, Session
+from rulesrun_dsl import model
 from rulesrun_dsl.rendering import harmless
 
 _MOST_BOT_TRIES = 25  # at one and the same game; a campaign may repeat it until it is won
+_ROWS_AFTER_A_GAME = 4  # more would push the result off the screen
 
 
 @define
@@ -47,16 +50,36 @@ def usual_logbook(title: str, players: int, seats: Sequence[str]) -> Path:
     return path if HUMAN in seats else path.with_stem(f"{path.stem}-bots")
 
 
+def usual_players(rulebook: model.Rulebook, seats: Sequence[str], screen: Screen) -> int | None:
+    """The player count of the logbook that was written last, if there is one."""
+    written = {}
+    for count in rulebook.player_counts:
+        with suppress(OSError):
+            path = usual_logbook(rulebook.title, count, seating(seats, count, screen))
+            written[count] = path.stat().st_mtime_ns
+    return max(written, key=written.__getitem__, default=None)
+
+
+def seats_for(campaign: Campaign, seats: Sequence[str], screen: Screen) -> tuple[str, ...]:
+    """Unless others are named, people at a terminal sit as they did last time."""
+    before = campaign.logbook.seats
+    if not seats and screen.attended and HUMAN in before and len(before) == campaign.players:
+        seats = before
+    return seating(seats, campaign.players, screen)
+
+
 def play_campaign(
     campaign: Campaign, seats: tuple[str, ...], screen: Screen, manner: Manner, command: str
 ) -> None:
     """`command` is the one that comes back to this campaign."""
     logbook, pausing = _Logbook(campaign, seats, command), screen.attended and HUMAN in seats
     first, tries, previous = True, 0, None
+    table = campaign.table()
     while True:
         state = campaign.next_game()
+        earlier, table = table, campaign.table()
         if campaign.logbook.games:
-            _show_logbook(campaign, screen)
+            _show(_latest_rows(table, earlier) if pausing and state and not first else table, screen)
         for sentence in campaign.narration:
             screen.say(sentence)
         if state is None:
@@ -66,7 +89,7 @@ def play_campaign(
         if HUMAN not in seats and tries > _MOST_BOT_TRIES:
             screen.say(f"The bots give up after {_MOST_BOT_TRIES} tries at the same game.")
             break
-        if pausing and (campaign.logbook.games or campaign.narration) and not _wants_more(screen):
+        if pausing and (campaign.logbook.games or campaign.narration) and not _wants_more(table, screen):
             break
         session = Session(screen, state, seats, logbook, manner)
         if first:
@@ -79,13 +102,24 @@ def play_campaign(
     click.echo(harmless(f"The logbook is saved. Go on with: {command}"), err=True)
 
 
-def _show_logbook(campaign: Campaign, screen: Screen) -> None:
-    logbook = campaign.table()
-    screen.write(["", *describing.table(screen, logbook.title, logbook.columns, logbook.rows), ""])
+def _latest_rows(table: LogbookTable, earlier: LogbookTable) -> LogbookTable:
+    """The last row that the game changed, and a few before it."""
+    changed = [number for number, row in enumerate(table.rows, 1) if row not in earlier.rows]
+    end = max(changed[-1] if changed else len(table.rows), _ROWS_AFTER_A_GAME)
+    rows = table.rows[end - _ROWS_AFTER_A_GAME : end]
+    if rows == table.rows:
+        return table
+    return evolve(table, title=f"{table.title} (type log for all {len(table.rows)} rows)", rows=rows)
 
 
-def _wants_more(screen: Screen) -> bool:
+def _show(table: LogbookTable, screen: Screen) -> None:
+    screen.write(["", *describing.table(screen, table.title, table.columns, table.rows), ""])
+
+
+def _wants_more(table: LogbookTable, screen: Screen) -> bool:
     try:
-        return screen.read("Press Enter to play on, or type quit> ").strip().lower()[:1] not in ("q", "n")
+        while (typed := screen.read("Press Enter to play on, or type quit> ").strip().lower()) == "log":
+            _show(table, screen)
     except EOFError:
         return False
+    return typed[:1] not in ("q", "n") and typed != "exit"

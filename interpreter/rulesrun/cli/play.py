@@ -55,7 +55,7 @@ def command(
         choose_engine(engine)  # which says now, not in the middle of the table, if there is none
     screen, manner = Screen(scrolling=trace), Manner(pause, trace)
     if campaign:
-        from rulesrun.cli.campaigning import play_campaign, usual_logbook
+        from rulesrun.cli.campaigning import play_campaign, seats_for, usual_logbook, usual_players
         from rulesrun.runtime.campaign import Campaign
         from rulesrun.runtime.settings import player_count
 
@@ -63,11 +63,11 @@ def command(
             raise click.UsageError("--trace follows a single game. Leave out --campaign.")
         given = {"--players": None if seats[1:] else players, "--seats": ",".join(seats), "--save": save}
         flags = [word for flag, value in given.items() if value for word in (flag, str(value))]
-        count = player_count(rulebook, players)
+        count = player_count(rulebook, usual_players(rulebook, seats, screen) if players is None else players)
         path = save or usual_logbook(rulebook.title, count, seating(seats, count, screen))
         opened = Campaign(rulebook, players if save else count, options, path=path, seed=seed, engine=engine)
         way_back = shlex.join(["rulesrun", file, "--campaign", *flags])
-        play_campaign(opened, seating(seats, opened.players, screen), screen, manner, way_back)
+        play_campaign(opened, seats_for(opened, seats, screen), screen, manner, way_back)
         return
     game = Game(rulebook, players, options, engine, trace=trace)
     seats = seating(seats, game.players, screen)

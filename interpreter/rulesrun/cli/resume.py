@@ -29,7 +29,10 @@ def command(file: Path | None, seats: tuple[str, ...], engine: str, pause: float
 
     file = file or latest_automatic_save()
     if file is None:
-        raise Failure("No game was left unfinished. For one that has a file, use: rulesrun resume FILE")
+        raise Failure(
+            "No game was left unfinished. One that has a file goes on with `rulesrun resume FILE`, "
+            "and a campaign with `rulesrun GAME --campaign`."
+        )
     save, screen = read_save(file), Screen()
     restored = save.restore(engine)
     seats = seating(seats or save.seats, save.players, screen)

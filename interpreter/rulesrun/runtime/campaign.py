@@ -125,6 +125,7 @@ class Campaign:
             unfinished.append(Save.of(state, seats))
             self._state = state
         logbook.unfinished = unfinished
+        logbook.seats = list(seats) or logbook.seats
         logbook.variables = self._machine.dump(logbook.variables)
         logbook.due = self._machine.due
         if self._loses_something:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ _PLAIN = (int, str, bool, type(None))
 
 
 class LogbookError(SaveError):
-    """A logbook belongs to another game, or another program is writing it."""
+    """A file is not this game's logbook, or another program is writing it."""
 
 
 @frozen
@@ -51,6 +52,7 @@ class Logbook:
     fingerprint: str
     players: int
     seed: int
+    seats: list[str] = field(factory=list)
     options: dict[str, Plain] = field(factory=dict)
     variables: dict[str, Any] = field(factory=dict)
     due: dict[str, Plain] | None = None
@@ -94,6 +96,10 @@ class LogbookFile:
                 raise self.damaged(f"`{key}` is {'wrong' if key in owner else 'missing'}")
             return value
 
+        if "kind" not in data and "moves" in data:
+            message = f"`{self.path}` is a saved game, not a campaign's logbook. It is left as it is."
+            hint = f"Use another file, or go on with that game: rulesrun resume {shlex.quote(str(self.path))}"
+            raise LogbookError(Diagnostic("Not a logbook", message, hint=hint))
         if data.get("kind") != _WHAT:
             raise self.damaged(f"its `kind` is not `{_WHAT}`")
         return Logbook(
@@ -101,6 +107,7 @@ class LogbookFile:
             fingerprint=read(data, "fingerprint", str),
             players=read(data, "players", int),
             seed=read(data, "seed", int),
+            seats=read(data, "seats", list, each=(str,)) if "seats" in data else [],
             options=read(data, "options", dict, each=_PLAIN),
             variables=read(data, "variables", dict),
             due=read(data, "due", dict, type(None), each=_PLAIN),

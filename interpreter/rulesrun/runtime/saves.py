@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -95,6 +96,10 @@ class Save:
     def from_json(cls, data: object, name: PathLike, folder: Path | None = None) -> Save:
         """Raises `SaveError`, which calls the file `name`."""
         record = files.check_format(data, name, _WHAT, FORMAT)
+        if record.get("kind") == "logbook":
+            message = f"`{name}` is a campaign's logbook, not a saved game. It is left as it is."
+            hint = f"Go on with it like this: rulesrun GAME --campaign --save {shlex.quote(os.fspath(name))}"
+            raise SaveError(Diagnostic("Not a saved game", message, hint=hint))
 
         def field(owner: dict[str, Any], key: str, kind: type, each: tuple[type, ...] = ()) -> Any:
             value = owner.get(key)
