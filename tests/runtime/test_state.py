@@ -151,10 +151,19 @@ def test_a_copy_goes_its_own_way(duplicate):
     assert (texts(state.zone("pile")), texts(other.zone("pile"))) == (["grün 3"], ["red 2"])
 
 
-def test_moves_and_outcomes_can_be_pickled():
+def test_a_state_goes_through_a_pickle_and_plays_on_alike():
     state = after_passing()
-    rulesrun.play(state, "random")
+    twin = pickle.loads(pickle.dumps(state))
+    assert twin.view(1).to_json() == state.view(1).to_json()
+    assert rulesrun.play(twin, "random") == rulesrun.play(state, "random")
     assert pickle.loads(pickle.dumps((state.history, state.outcome))) == (state.history, state.outcome)
+
+
+def test_a_piece_says_which_attributes_it_has():
+    piece = after_passing().zone("hand", 1)[0]
+    assert "rank" in piece and "weight" not in piece
+    with pytest.raises(KeyError, match=r"has no attribute 'weight'\. It has: .*rank"):
+        piece["weight"]
 
 
 FAULTY = f"""

@@ -62,6 +62,8 @@ class Game:
             raise SetupError(
                 Diagnostic("Unknown engine", f"The engine must be {either(ENGINE_CHOICES)}, not `{engine}`.")
             )
+        if not isinstance(options, Mapping | None):
+            raise TypeError(f"The options are a dictionary by name, not {options!r}.")
         self.rulebook = rulebook
         self.title = rulebook.title
         self.origin = origin_of(rulebook)
@@ -115,6 +117,11 @@ class Game:
             wanted = "no owner" if None in named else f"an owner, {either([str(key) for key in named])}"
             raise KeyError(f"The zone `{name}` takes {wanted}.")
         return named[owner]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Compiled code does not pickle, so another process compiles the rulebook again."""
+        options = {name: value for name, value in self.options.items() if value is not None}
+        return Game, (self.rulebook, self.players, options, self.engine_choice), {"origin": self.origin}
 
     def __repr__(self) -> str:
         return f"<Game {self.title!r}, players={self.players}, options={self.options}>"

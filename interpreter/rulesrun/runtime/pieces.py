@@ -30,7 +30,14 @@ class Piece:
         return dict(self._attributes)
 
     def __getitem__(self, attribute: str) -> Value:
+        if attribute not in self._attributes:
+            raise KeyError(f"`{self}` has no attribute {attribute!r}. It has: {', '.join(self._attributes)}.")
         return self._attributes[attribute]
+
+    def __contains__(self, attribute: object) -> bool:
+        return attribute in self._attributes
+
+    __iter__ = None  # or Python would try piece[0], piece[1]...
 
     def __str__(self) -> str:
         return self.text

@@ -152,6 +152,11 @@ class State:
     def __deepcopy__(self, memo: object) -> State:
         return self.clone()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        if self.seed is None:
+            raise TypeError("A sampled state has no seed, so it cannot be pickled.")
+        return _replayed, (self.game, self.seed, [(move.text, move.seat) for move in self.history])
+
     def view(self, viewer: Viewer) -> View:
         """What a seat may know. "spectator" gives what is public, and "referee" gives everything."""
         game, position = self.game, self.position
@@ -267,6 +272,13 @@ class State:
             )
             log = position.logs[eye] = log.extended(news)
         return log
+
+
+def _replayed(game: Game, seed: int, moves: Iterable[tuple[str, int]]) -> State:
+    state = game.start(seed)
+    for text, seat in moves:
+        state.apply(text, seat)
+    return state
 
 
 def _play_error(fault: Fault, game: Game, seed: int | None, moves: Sequence[Move]) -> PlayError:
