@@ -40,13 +40,18 @@ def recall_rulebook(game: str | os.PathLike[str]) -> model.Rulebook:
     )
     if stored := cache.read(_SECTION, key):
         contents, pickled = pickle.loads(stored)
-        if all(_content(path) == content for path, content in contents.items()):
+        if read_the_same(contents):
             recalled: model.Rulebook = pickle.loads(pickled)
             return recalled
     rulebook = load_rulebook(game, reader, examples=False)
     with suppress(RecursionError):
         cache.write(_SECTION, key, pickle.dumps((reader.contents, pickle.dumps(rulebook))))
     return rulebook
+
+
+def read_the_same(contents: dict[Path, bytes | None]) -> bool:
+    """Whether the files that a `NotingReader` looked for are still as it found them."""
+    return all(_content(path) == content for path, content in contents.items())
 
 
 def _absolute(game: str | os.PathLike[str]) -> str:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import random
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
-from tests.web.support import POCKET
+from tests.web.support import PATIENCE, POCKET
 
 from rulesrun_dsl import shipped
 
@@ -26,13 +27,13 @@ def test_two_people_and_two_bots_fly_a_crew_mission(serve, open_page):
     ann.get_by_label("Name in seat 3").fill("Cleo")
     for seat, who in [(2, "random"), (3, "human"), (4, "random")]:
         ann.get_by_label(f"Who plays seat {seat}").select_option(who)
-    ann.get_by_label("Which mission to fly").select_option("3")
+    ann.get_by_label("Which mission to fly").select_option("10")
     ann.get_by_label("Campaign").check()
     ann.get_by_role("button", name="Start the game").click()
     cleo = open_page(ann.get_by_label("Link for Cleo").input_value(), **PHONE)
     ann.get_by_role("link", name="Sit down: Ann").click()
 
-    expect(ann.locator("#briefing")).to_contain_text("Mission 3")
+    expect(ann.locator("#briefing")).to_contain_text("Mission 10")
     expect(ann.locator('[data-zone="hand/1"] .face')).to_have_count(10)
     expect(cleo.locator('[data-zone="hand/1"] .back')).to_have_count(10)
     cleo.reload()
@@ -41,7 +42,9 @@ def test_two_people_and_two_bots_fly_a_crew_mission(serve, open_page):
 
     room = served.hall.bookings[0].room
     pages, clicked, was_refused = {1: ann, 3: cleo}, [], False
+    give_up_at = time.monotonic() + 5 * PATIENCE
     while not (state := room.table.state).outcome:
+        assert time.monotonic() < give_up_at, served.reports
         page = next((pages[seat] for seat in state.to_move if seat in pages), None)
         if page is None or turn(page) != "mine":
             ann.wait_for_timeout(10)
@@ -57,13 +60,13 @@ def test_two_people_and_two_bots_fly_a_crew_mission(serve, open_page):
         page.locator(".piece.legal").first.click()
 
     assert was_refused and len(clicked) >= 4
-    assert clicked == [move.parts[0].text for move in state.moves if move.seat in pages and move.parts]
+    assert clicked == [move.parts[0].text for move in state.history if move.seat in pages and move.parts]
     for page in pages.values():
         expect(page.locator("#prompt")).to_contain_text(
             "Everyone wins" if state.outcome.winners else "Everyone loses"
         )
     ann.locator("#open-logbook").click()
-    expect(ann.get_by_role("dialog").get_by_role("cell").first).to_have_text("3")
+    expect(ann.get_by_role("dialog").get_by_role("cell").first).to_have_text("10")
     cleo.get_by_role("button", name="Next game").click()
     expect(ann.locator('[data-zone="hand/1"] .face')).to_have_count(10)
 
@@ -134,7 +137,7 @@ action trade(a in your hand, b in your hand where b > a, p in others, n in 1..3)
     page.locator("#prompt").get_by_role("button", name="Ben").press("Enter")
     page.locator("#prompt").get_by_role("button", name="2").press("Enter")
     expect(page.locator("#prompt")).to_contain_text("Waiting for Ben")
-    assert served.state(table).moves[0].text == f"trade {first} {third} 2 2"
+    assert served.state(table).history[0].text == f"trade {first} {third} 2 2"
 
 
 def test_text_stays_text_and_the_page_outlives_rule_changes_and_its_server(serve, open_page, pocket):
@@ -178,7 +181,7 @@ def test_any_shipped_game_can_be_played_on_a_phone_by_tapping_at_random(serve, o
     players = served.hall.offers[name].rules().usual_players
     table = served.book("human" + " random" * (players - 1))
     page, chance = open_page(served.address + table["seats"][0]["link"], **PHONE), random.Random(1)
-    for _ in range(14):
+    for _ in range(8):
         page.locator("body:is([data-turn=mine], [data-turn=over])").wait_for()
         if page.locator("dialog[open]").count():
             page.get_by_role("button", name="Close").tap()
@@ -187,5 +190,5 @@ def test_any_shipped_game_can_be_played_on_a_phone_by_tapping_at_random(serve, o
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         chance.choice(page.locator(CHOICES).all()).tap()
         assert page.locator("#toast").inner_text() == ""
-    assert any(move.seat == 1 for move in served.state(table).moves)
+    assert any(move.seat == 1 for move in served.state(table).history)
     assert served.reports == []

@@ -69,7 +69,7 @@ def test_a_finished_trick_stands_still_with_the_words_about_it():
 
 
 def test_revealed_dice_are_shown_before_they_are_rolled_again():
-    before, _, step = next(s for s in steps("liars-dice", 30) if s[1].moves[-1].name == "challenge")
+    before, _, step = next(s for s in steps("liars-dice", 30) if s[1].history[-1].name == "challenge")
     assert faces(zone_in(step["stills"][0]["scene"], "cup/2")) == [die.text for die in before.zone("cup", 2)]
     assert faces(zone_in(step["scene"], "cup/2")) == []
 

@@ -51,7 +51,7 @@ def test_wrong_moves_and_messages_change_nothing(serve, pocket):
     assert "moved on" in ann.refusal("move", move=mine, decision=first_decision)
     assert "not your turn" in ann.refusal("move", move=mine)
     assert ann.refusal("hint") == "A hint is for your turn."
-    assert [move.text for move in served.state(table).moves] == [mine]
+    assert [move.text for move in served.state(table).history] == [mine]
 
     ben.play(theirs)  # chosen before Ann's sealed move came in, and not stale for that
     assert served.state(table).move_count == 2

@@ -42,7 +42,7 @@ def test_a_seat_is_sent_nothing_that_it_may_not_know(serve, name, options, open_
         if name == "crew":
             visible += [task for seat in (1, 2, 3, 4) for task in state.zone("tasks", seat)]
         known |= {piece.text for piece in visible}
-        known |= {move.parts[0].text for move in state.moves if move.name == "communicate"}
+        known |= {move.parts[0].text for move in state.history if move.name == "communicate"}
         hidden_at_first = hidden_at_first or {piece.text for piece in state.zone("hand", 2)} - known
         assert names_in(ann.heard[checked:], game) <= known
         checked = len(ann.heard)

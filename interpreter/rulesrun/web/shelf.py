@@ -9,8 +9,7 @@ import rulesrun_dsl
 from rulesrun.runtime.origin import Origin
 from rulesrun_dsl import loader, model, shipped
 from rulesrun_dsl.diagnostics import RulesError
-from rulesrun_dsl.readers import Reader
-from rulesrun_dsl.recall import recall_rulebook
+from rulesrun_dsl.recall import NotingReader, read_the_same, recall_rulebook
 
 _ONE_AT_A_TIME = threading.Lock()  # the parser is shared
 
@@ -24,10 +23,10 @@ class Offer:
         self.is_watched = is_watched
         self.rulebook: model.Rulebook | None = None
         self.error: RulesError | None = None
-        self._reader = _NotingReader()
+        self._reader = NotingReader()
 
     def load(self) -> None:
-        reader = _NotingReader()
+        reader = NotingReader()
         try:
             with _ONE_AT_A_TIME:
                 if self.is_watched:
@@ -49,7 +48,7 @@ class Offer:
 
     def is_stale(self) -> bool:
         """Whether any file that went into the last load, or was missed by it, is different now."""
-        return any(_content(path) != content for path, content in self._reader.contents.items())
+        return not read_the_same(self._reader.contents)
 
     def is_origin(self, origin: Origin) -> bool:
         if origin.shipped:
@@ -67,20 +66,3 @@ def offers(file: str | None, watch: bool) -> dict[str, Offer]:
     """The game in one file, or else all the shipped ones."""
     paths = shipped.games().values() if file is None else [loader.locate(file)]
     return {path.stem: Offer(path, watch) for path in paths}
-
-
-class _NotingReader(Reader):
-    def __init__(self) -> None:
-        self.contents: dict[Path, bytes | None] = {}
-
-    def read(self, path: Path) -> bytes:
-        self.contents[path] = None
-        content = self.contents[path] = super().read(path)
-        return content
-
-
-def _content(path: Path) -> bytes | None:
-    try:
-        return Reader().read(path)
-    except OSError:
-        return None

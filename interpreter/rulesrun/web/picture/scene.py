@@ -87,6 +87,8 @@ class Scenery:
         for event in lately:
             if isinstance(event, events.MoveMade):
                 moves.append(event.move)
+            elif _ends_a_round(event):
+                moves.clear()
         latest = {move.actor: move for move in moves[-self.game.machine.players :]}
         return {
             actor: self.narrator.move(move)
@@ -184,6 +186,11 @@ class Scenery:
 def _is_worth_listing(entry: VariableView, table: View | Still) -> bool:
     """Of a variable kept for each of many labels or rows, only the entries that say something."""
     return bool(entry.shown.value) or sum(other.name == entry.name for other in table.variables) <= _FEW
+
+
+def _ends_a_round(event: events.Event) -> bool:
+    is_scored = isinstance(event, events.Changed) and event.variable == "score"
+    return not event.in_move and (is_scored or isinstance(event, events.Shuffled | events.Rolled))
 
 
 def _fact(label: str, text: str | None, symbol: str | None, colour: str | None) -> Json:

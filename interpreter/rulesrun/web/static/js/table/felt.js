@@ -10,6 +10,9 @@ const narrowScreen = matchMedia("(max-width: 760px)");
 
 const [felt, field, narration, home] = ["felt", "field", "narration", "home"].map(byId);
 const STEP = 0.05;
+const LEAST_PER_ROW = 14;
+const BESIDE_HAND = 500; // pixels for the nameplate, the other zones and the hand's last card
+const STRIP = 26; // pixels that must show of each card in the hand
 const TIGHT_BELOW = 0.97;
 let scale = null; // only ever shrinks during a game, so that the table does not pulse
 let lastOffered = null;
@@ -74,7 +77,12 @@ export function drawFelt(page, actions) {
         page.caption.slice(-8).map((sentence) => h("p", sentence)),
       ),
   );
-  fill(home, drawHome(near, page, actions, { perRow: isNarrow ? 14 : 30 }));
+  fill(
+    home,
+    drawHome(near, page, actions, {
+      perRow: Math.max(LEAST_PER_ROW, Math.floor((felt.clientWidth - BESIDE_HAND) / STRIP)),
+    }),
+  );
   fit(isNarrow ? [0.75, 1.15] : [0.55, Math.min(1.6, Math.max(1.15, innerHeight / 720))]);
   field.scrollTop = scrolled;
   bringChoiceIntoView();

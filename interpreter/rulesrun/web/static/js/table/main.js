@@ -124,7 +124,10 @@ const handlers = {
   status(message) {
     page.present = message.present;
     page.isHalted = Boolean(message.breach);
+    const room = byId("felt").clientHeight;
     showStatus(message, page.standing.in_charge && actions.goOn);
+    if (byId("felt").clientHeight !== room) fitAfresh();
+    if (message.breach) clearToast();
     draw();
   },
   refusal({ sentence }) {

@@ -6,6 +6,7 @@ import { toast } from "./notices.js";
 import { piece, sign } from "./pieces.js";
 
 const LONGEST_SPREAD = 24; // a larger set becomes a pile, unless someone holds it
+const MOST_WINNINGS = 10; // the same for the cards that lie aside at a seat
 const MOST_BACKS = 20;
 const SORT = "Sort the other way";
 
@@ -71,7 +72,9 @@ function layoutOf(zone, isOffered, size) {
     return "spread";
   if (zone.shape === "stack") return "pile";
   const isHeld = zone.player !== null && (zone.sight !== "public" || size === "large");
-  const isHeap = zone.tiles.length > LONGEST_SPREAD || zone.tiles.every(isBlank);
+  const isWinnings = zone.player !== null && zone.is_aside && zone.make.form === "card";
+  const faces = new Set(zone.tiles.map((tile) => tile.face?.text));
+  const isHeap = faces.size > (isWinnings ? MOST_WINNINGS : LONGEST_SPREAD) || zone.tiles.every(isBlank);
   return zone.shape === "set" && isHeap && !isHeld ? "pile" : "spread";
 }
 
