@@ -59,6 +59,22 @@ TOO_MUCH = {
         "The rules grow too large",
         "phase p: total = count(" + ", ".join(f"n{n} in [1, 2, 3, 4, total]" for n in range(20)) + ")",
     ),
+    "joined lists": (
+        "The rules grow too large",
+        "phase p:\n  let l40 = [total]\n"
+        + "".join(f"  let l{n - 1} = l{n} + l{n}\n" for n in range(40, 0, -1))
+        + "  total = count(l0)",
+    ),
+    "compared lists": (
+        "The rules grow too large",
+        "phase p:\n  let l13 = [total]\n"
+        + "".join(f"  let l{n - 1} = l{n} + l{n}\n" for n in range(13, 0, -1))
+        + "  total = count(l0 - l0)",
+    ),
+    "actions": (
+        "Too many actions",
+        "".join(f'action a{n} "Act"\n' for n in range(2100)) + "phase p: ask 1: a0 or a2099",
+    ),
     "wide sets": (
         "The rules grow too large",
         "replace define decks = 38\n"

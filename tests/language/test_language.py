@@ -43,6 +43,16 @@ def test_each_piece_has_a_name_of_its_own(rows, names, game_from):
     assert [move.text for move in state.legal_actions()] == [f"take {name}" for name in names]
 
 
+def test_cases_nested_in_a_condition_on_pieces_stay_small(game_from):
+    nested = "".join(
+        f"define f{n}(t: tile):\n  t.n > found if f{n + 1}(t)\n  otherwise t.n is found\n" for n in range(30)
+    )
+    rules = NAMES.replace("ROWS", "| n |\n  | 0..3 |") + nested
+    rules += "define f30(t: tile) = t.n > found\nvariable found = 1\n"
+    rules += "before playing: found = sum(t in bag where f0(t) by t.n)\n"
+    assert game_from(rules).start(1).variable("found") == 5
+
+
 def test_a_set_that_stays_the_same_is_no_event(game_from):
     state = game_from("""
         game "Sets"

@@ -106,6 +106,10 @@ def _removals(names: Names) -> list[m.Selector]:
                 )
                 hint = "Write `remove c in every card where ...`, or `remove row ... from` a table."
                 raise Mistake(selector.source.span, "Cannot be removed", message, hint)
+            if isinstance(names.types[selector.binding.type.name], s.Dice):
+                message = "A die has no fixed face by which it could be picked out."
+                hint = "Change how many there are, or their sides, with `replace dice ...`."
+                raise Mistake(selector.source.span, "Cannot be removed", message, hint)
             found.append(selector)
     return found
 

@@ -104,7 +104,9 @@ def source_of(scope: Scope, parameter: model.Parameter) -> Many:
     selector = parameter.selector
     source = scope.many(selector.source)
     if selector.binding.type == model.NUMBER:
-        return sets.distinct(scope.keep(source)) if isinstance(source, Listed) else source
+        return (
+            sets.distinct(scope, scope.keep(source), selector.span) if isinstance(source, Listed) else source
+        )
     bits = sets.as_bits(scope, source, selector.binding.type, selector.span)
     if parameter.by_place:
         bits = Bits(bits.words, bits.size, _home(source, parameter), fresh=True, whole=bits.whole)

@@ -72,10 +72,13 @@ def _set_up(
             f"A game has at most {limits.PLAYERS} players.",
             "Use fewer dummies.",
         )
-    unit.options = {
-        name: scope.number(model.Global(option.type, "option", name, span=option.span))
-        for name, option in rulebook.options.items()
-    }
+    if len(rulebook.actions) > limits.ACTIONS:
+        refuse(
+            rulebook.draft.heading.span,
+            "Too many actions",
+            f"A game has at most {limits.ACTIONS:,} actions.",
+            "Merge actions that are alike into one with a parameter.",
+        )
     if rulebook.teams:
         unit.teams = scope.number(rulebook.teams)
         if not 1 <= unit.teams <= unit.players:
@@ -86,6 +89,11 @@ def _set_up(
                 "Ask for at least one team, and no more than there are players.",
             )
     make_pieces(scope)
+    # Only now, as a default may count teams or pieces. Those that were needed earlier are worked out already.
+    unit.options = {
+        name: scope.number(model.Global(option.type, "option", name, span=option.span))
+        for name, option in rulebook.options.items()
+    }
     for requirement in rulebook.requirements.values():
         if not scope.number(requirement.condition):
             refuse(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
 from typing import NoReturn
@@ -38,12 +38,12 @@ def make_pieces(scope: Scope) -> None:
                 _declare(scope, declaration, counts, filled)
 
 
-def _selected(scope: Scope, selector: model.Selector) -> list[int]:
+def _selected(scope: Scope, selector: model.Selector) -> Sequence[int]:
     those = model.Question(selector.source.type, "those", (selector,), None, span=selector.span)
     return _items(scope, those)
 
 
-def _items(scope: Scope, node: model.Expr) -> list[int]:
+def _items(scope: Scope, node: model.Expr) -> Sequence[int]:
     value = scope.constant(node)
     if isinstance(value, One):
         return [value.low]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rulesrun.compiler import bitsets, ir, texts
-from rulesrun.compiler.code import WATCH, load
+from rulesrun.compiler.code import load
 from rulesrun.compiler.fold import binary, choice, total, unary
 from rulesrun.compiler.machine import ASKING, ENDING, POINT, WINNERS, Ending, Signal
 from rulesrun.compiler.operations import bits
@@ -27,8 +27,7 @@ def finish(scope: Scope, statement: model.Finish | None) -> None:
             texts.write(scope, statement.reason)
     scoring = unit.rulebook.scoring
     label = texts.outline(scope, reason) or (f"The {scoring} score wins" if scoring else "The game is over")
-    with code.when(WATCH):
-        code.add(*reason)
+    texts.tell(scope, reason)
     code.store(ENDING, 1 + unit.endings.index(Ending(statement.span if statement else None, label)))
     code.store(ASKING, 0)
     code.store(POINT, 0)

@@ -99,9 +99,10 @@ class Flow:
             case model.Reveal():
                 handling.reveal(scope, statement)
             case model.Say():
-                with code.when(WATCH):
+                with code.aside() as text:
                     texts.write(scope, statement.text)
                     code.emit(Signal.SAID)
+                texts.tell(scope, text)
             case model.Finish():
                 finish(scope, statement)
             case model.RunGame():

@@ -64,7 +64,7 @@ def _add_variable(scope: Scope, declaration: model.Variable) -> None:
     value = scope.constant(declaration.initial) if declaration.initial else None
     if type.family == "many":
         size = unit.size(type.element, span)
-        items = [] if value is None or isinstance(value, One) else sets.constants(value)[: size + 1]
+        items = [] if value is None or isinstance(value, One) else sets.constants(value)
         if any(not 0 <= item < size for item in items):
             refuse(
                 span,

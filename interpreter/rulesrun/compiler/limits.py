@@ -6,6 +6,7 @@ NUMBERS_IN_A_SET = 252  # from 0 up; a list written out may hold any number
 PLAYERS = 30  # dummies included
 PIECES_OF_A_KIND = 2_000
 ZONES = 5_000
+ACTIONS = 2_000  # an index must fit in a move, above its arguments
 STATE_SIZE = 200_000
 EXPANSION = 60_000  # expressions, statements and locals, once definitions and steps are pasted in
 EXPANSION_OF_A_FACT = 2_000  # a larger one is left out

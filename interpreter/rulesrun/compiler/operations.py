@@ -41,8 +41,11 @@ def copies(scope: Scope, node: model.NamedPiece) -> Bits:
 
 
 def everything(scope: Scope, type: model.Type, node: model.Node) -> Bits:
+    """Of dice, only the sides that show. Before play, each shows its first."""
     size = scope.unit.size(type, node.span)
     if type.family == "piece" and (kind := scope.unit.kinds[type.name]).dice:
+        if not scope.unit.is_laid_out:
+            return Bits(bitsets.of(range(kind.dice), size), size)
         return places.contents_of_all(scope, kind, kind.zones, node.span)
     return Bits(bitsets.of(range(size), size), size)
 
@@ -227,6 +230,7 @@ def _span(scope: Scope, node: Operation) -> Many:
 def _union(scope: Scope, node: Operation) -> Many:
     left, right = map(scope.many, node.operands)
     if isinstance(left, Listed) and isinstance(right, Listed):
+        scope.unit.grow(node.span, len(left.items) + len(right.items))
         return Listed(left.items + right.items)
     left, right = (sets.as_bits(scope, side, node.type.element, node.span) for side in (left, right))
     return Bits(bitsets.union(left.words, right.words), max(left.size, right.size))
@@ -236,6 +240,8 @@ def _without(scope: Scope, node: Operation) -> Many:
     left = scope.many(node.operands[0])
     if isinstance(left, Listed):
         right = scope.keep(scope.many(node.operands[1]))
+        if isinstance(right, Listed):
+            sets.count_comparisons(scope, left, right, node.span)
         items = ((i, both(present, negate(sets.contains(scope, right, i)))) for i, present in left.items)
         return Listed(tuple(items))
     left = sets.as_bits(scope, left, node.type.element, node.span)

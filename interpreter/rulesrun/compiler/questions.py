@@ -72,7 +72,7 @@ def _count(scope: Scope, question: model.Question) -> One:
         lambda batch: code.update(total, "+", sets.count(batch).code),
         lambda: code.update(total, "+", 1),
     )
-    return One(total, 0, limits.STEPS_BETWEEN_DECISIONS * ir.WORD_BITS)
+    return checked(scope, total, 0, ir.WORD_MASK, question.span)
 
 
 def _some(scope: Scope, question: model.Question) -> One:

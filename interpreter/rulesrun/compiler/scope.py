@@ -20,6 +20,7 @@ from rulesrun_dsl.diagnostics import Diagnostic, RulesError, Span
 T = TypeVar("T", bound=Hashable)
 V = TypeVar("V", bound=Value)
 Print = dict[str, int | tuple[int, ...]]
+TOO_LONG = "This goes on too long"
 
 
 def refuse(span: Span | None, title: str, message: str, hint: str) -> NoReturn:
@@ -72,6 +73,10 @@ class Unit:
     @property
     def players(self) -> int:
         return self.seats + len(self.rulebook.dummies)
+
+    @property
+    def is_laid_out(self) -> bool:
+        return len(self.zones_named) == len(self.rulebook.zones)
 
     def kind(self, name: str, span: Span) -> Kind:
         if name not in self.kinds:
@@ -290,7 +295,7 @@ class Scope:
         self.fault(
             binary("<", fuel, 0),
             span,
-            "This goes on too long",
+            TOO_LONG,
             "The rules keep working here without asking any player anything.",
             "Make sure that every loop ends, or reaches an `ask`.",
         )

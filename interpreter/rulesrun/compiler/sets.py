@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rulesrun.compiler import bitsets, ir, limits
 from rulesrun.compiler.code import load
@@ -15,6 +15,7 @@ from rulesrun_dsl import model
 from rulesrun_dsl.diagnostics import Span
 
 Visit = Callable[[One], object]
+_COMPARISONS_A_PART = 5
 
 
 def contents(home: Home) -> Bits:
@@ -41,13 +42,13 @@ def bounds(source: Many) -> tuple[int, int]:
     return min(item.low for item in items), max(item.high for item in items)
 
 
-def constants(source: Many) -> list[int]:
+def constants(source: Many) -> Sequence[int]:
     """The items of a collection that `Scope.constant` gave."""
     match source:
         case Bits():
             return members([word for word in source.words if isinstance(word, int)])
         case Interval():
-            return list(range(source.first.low, source.last.high + 1))
+            return range(source.first.low, source.last.high + 1)
     return [item.low for item, _ in source.items]
 
 
@@ -165,7 +166,13 @@ def item_at(scope: Scope, source: Many, place: One, span: Span) -> One:
     return One(found, low, high, home)
 
 
-def distinct(source: Listed) -> Listed:
+def count_comparisons(scope: Scope, left: Listed, right: Listed, span: Span) -> None:
+    """Counts the code that compares each item of one list with each of another."""
+    scope.unit.grow(span, len(left.items) * len(right.items) // _COMPARISONS_A_PART)
+
+
+def distinct(scope: Scope, source: Listed, span: Span) -> Listed:
+    count_comparisons(scope, source, source, span)
     items: list[tuple[One, ir.Expr]] = []
     for item, present in source.items:
         repeats = total("|", (both(there, binary("==", item.code, other.code)) for other, there in items))

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from rulesrun.compiler import ir, sets
+from rulesrun.compiler import ir, sets, walk
 from rulesrun.compiler.alternatives import follow
-from rulesrun.compiler.machine import Signal, plain
-from rulesrun.compiler.scope import Scope
+from rulesrun.compiler.code import WATCH
+from rulesrun.compiler.machine import FAULT, Signal, plain
+from rulesrun.compiler.scope import TOO_LONG, Scope
 from rulesrun.compiler.values import One, Value
 from rulesrun_dsl import model
 from rulesrun_dsl.diagnostics import Span
@@ -39,6 +40,18 @@ def write_value(scope: Scope, value: Value, type: model.Type, span: Span) -> Non
         scope.spend(min(sets.count(value).high, 100) * 5, span)  # signals cost more than a loop's steps
         sets.each(scope, value, span, lambda item: scope.code.emit(Signal.VALUE, index, item.code))
         scope.code.emit(Signal.LIST_DONE)
+
+
+def tell(scope: Scope, statements: list[ir.Statement]) -> None:
+    """Adds the code of a text. A quiet machine skips it unless it can fault, which simulations must find."""
+    faults = scope.unit.faults.all()
+    can_fault = any(
+        faults[each.value - 1].title != TOO_LONG
+        for each in walk.statements(tuple(statements))
+        if isinstance(each, ir.Store) and each.index == FAULT and isinstance(each.value, int)
+    )
+    with scope.code.when(1 if can_fault else WATCH):
+        scope.code.add(*statements)
 
 
 def outline(scope: Scope, statements: list[ir.Statement]) -> str:

@@ -93,6 +93,9 @@ class _Masks:
         selected = self.of(selector)
         if all(word == -1 for word in then):
             return bitsets.union(selected, otherwise)
+        if any(word != 0 for word in otherwise):  # then it is written twice, and nested cases would double
+            for word in selected:
+                _check_size(word)
         return bitsets.union(bitsets.common(selected, then), bitsets.without(otherwise, selected))
 
     def _comparison(self, operator: str, printed: ir.Expr, other: ir.Expr) -> Words:
@@ -132,6 +135,7 @@ class _Masks:
 
 
 def _parts(expr: ir.Expr) -> Iterator[ir.Expr]:
+    """Leaves an expression with too many of them to a loop."""
     pending = [expr]
     for _ in range(_LARGEST_TEST):
         if not pending:
@@ -148,6 +152,11 @@ def _parts(expr: ir.Expr) -> Iterator[ir.Expr]:
             case ir.Load():
                 pending.append(part.index)
     raise NeedsLoop
+
+
+def _check_size(expr: ir.Expr) -> None:
+    for _ in _parts(expr):
+        pass
 
 
 def _inputs(expr: ir.Expr) -> set[str]:
@@ -200,5 +209,5 @@ def _inline(expr: ir.Expr, values: dict[str, ir.Expr]) -> ir.Expr:
         return part
 
     result = replace(expr)
-    _inputs(result)  # refuses a test that has grown too large
+    _inputs(result)  # refuses a call, and a test that has grown too large
     return result

@@ -60,6 +60,7 @@ def test_the_limits_are_the_real_ones():
         limits.CHECKING_WORK,
         compiler_limits.EXPANSION,
         compiler_limits.RUNS_OF_MOVES,
+        compiler_limits.ACTIONS,
         compiler_limits.PIECES_OF_A_KIND,
         compiler_limits.ZONES,
         compiler_limits.STATE_SIZE,
