@@ -37,7 +37,7 @@ def test_the_table_fits_and_the_menu_offers_every_move(name, monkeypatch, capsys
             menu = Menu(moves)
             assert sorted(map(str, reachable(menu, state))) == sorted(map(str, moves))
             assert read_choice(moves[-1].text, menu, state, state.player) == moves[-1]
-            stage.show(state, state.player, MenuPicture(menu, stage.looks).lines())
+            stage.show(state, state.player, MenuPicture(menu, stage.looks, state.view(state.player)).lines())
             lines = capsys.readouterr().out.strip("\n").splitlines()
             assert max(map(len, lines)) <= 80 and len(lines) < 24, "\n".join(lines)
         state.apply(chance.choice(moves))

@@ -29,3 +29,21 @@ def test_what_only_this_seat_saw_is_the_last_to_go(game_from):
     story = Story(game, Looks(Screen(), game.rulebook))
     _, *told = (line.plain for line in story.fitted(story.news(state, 1, [1]), 3))
     assert told == [f"Moved {state.zone('hand', 1)[0].label} from deck to Player 1's hand", "Bell 5"]
+
+
+def test_opening_words_that_had_a_page_of_their_own_make_way_for_moves(game_from):
+    game = game_from(
+        GIFT.replace(
+            "  ask 1: wait\n  deal",
+            '  for each n in 1..3: say "Word {n}"\n  ask 2: wait\n  ask 1: wait\n  deal',
+        )
+    )
+    state = game.start(1)
+    state.apply("wait")
+    story = Story(game, Looks(Screen(), game.rulebook))
+
+    def told(briefed):
+        return [line.plain for line in story.fitted(story.news(state, 1, [1]), 3, briefed=briefed)[1:]]
+
+    assert told(False) == ["Word 2", "Word 3"]
+    assert told(True) == ["Word 3", "Player 2: wait"]

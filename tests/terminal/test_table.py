@@ -21,8 +21,8 @@ phase playing:
 """
 
 
-def table(folder):
-    arguments = [rules_file(folder, TILES), "--seats", "human", "--seed", "1"]
+def table(folder, text=TILES):
+    arguments = [rules_file(folder, text), "--seats", "human", "--seed", "1"]
     return CliRunner().invoke(main, arguments, input="table\nquit\n").output
 
 
@@ -32,3 +32,10 @@ def test_names_of_several_words_are_kept_apart(tmp_path):
 
 def test_a_zero_is_shown_beside_the_other_numbers(tmp_path):
     assert "Open end: left 0, right 1" in table(tmp_path)
+
+
+def test_the_menu_shows_the_tokens_on_a_piece(tmp_path):
+    marked = TILES.replace(
+        "phase playing:", "variable bonus = 0 per tile\nphase playing:\n  hand[2].bonus = 3"
+    )
+    assert "[1] tile 0 0  [2] tile 0 1(bonus 3)  [3] tile 1 1\n" in table(tmp_path, marked)

@@ -12,7 +12,6 @@ options take effect at once, and a game left unfinished is taken up when its tur
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -23,19 +22,18 @@ from rulesrun.compiler.machine import Plain, Variable, plain
 from rulesrun.runtime import files
 from rulesrun.runtime.campaign_machine import CampaignMachine
 from rulesrun.runtime.errors import SetupError
-from rulesrun.runtime.game import Game
+from rulesrun.runtime.game import Game, secret_seed
 from rulesrun.runtime.logbook import Entry, Logbook, LogbookError, LogbookFile, default_path
 from rulesrun.runtime.notation import spelled
 from rulesrun.runtime.origin import fingerprint
 from rulesrun.runtime.saves import Save
 from rulesrun.runtime.settings import encode_options, player_count
 from rulesrun.runtime.state import State
+from rulesrun.runtime.wording import capitalised
 from rulesrun_dsl import model
 from rulesrun_dsl.diagnostics import Diagnostic
 
 __all__ = ["Campaign", "LogbookError", "LogbookTable"]
-
-_SEEDS = 10**9  # short enough to type
 
 
 @frozen
@@ -149,7 +147,7 @@ class Campaign:
         headings = [owners.pop() if len(owners) == 1 else "", *names]
         return LogbookTable(
             f"Logbook of {self.rulebook.title}",
-            tuple(_capitalised(catalogue.label(name)) for name in headings),
+            tuple(capitalised(catalogue.label(name)) for name in headings),
             tuple(
                 tuple(cells.get(name, "") for name in ["", *names]) for cells in rows.values() if "" in cells
             ),
@@ -164,7 +162,7 @@ class Campaign:
     def _open(self, players: int | None, seed: int | None) -> Logbook:
         rulebook = self.rulebook
         logbook = self._file.read() or Logbook(
-            rulebook.title, fingerprint(rulebook), rulebook.usual_players, secrets.randbelow(_SEEDS)
+            rulebook.title, fingerprint(rulebook), rulebook.usual_players, secret_seed()
         )
         if logbook.title.casefold() != rulebook.title.casefold():
             message = f"`{self.path}` is the logbook of {logbook.title}, not of {rulebook.title}."
@@ -195,7 +193,7 @@ class Campaign:
         """The first game has the campaign's own seed."""
         played = len(self.logbook.games) + ahead
         seed = self.logbook.seed % 2**63
-        return mix((mix(seed) + played) % 2**63) % _SEEDS if played else seed
+        return mix((mix(seed) + played) % 2**63) if played else seed
 
     def _compiled(self, options: dict[str, Plain]) -> Game:
         if self._game is None or options != self._game_options:
@@ -217,7 +215,3 @@ def _is_of(save: Save, game: Game) -> bool:
 
 def _owned_by(variable: Variable) -> str:
     return str(variable.declaration.per.type) if variable.declaration.per else ""
-
-
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]

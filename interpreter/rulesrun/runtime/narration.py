@@ -18,7 +18,7 @@ from rulesrun.runtime import events
 from rulesrun.runtime.events import Event, Outcome, Words
 from rulesrun.runtime.moves import Move, Part
 from rulesrun.runtime.pieces import Piece, Shown, Spot
-from rulesrun.runtime.wording import all_of, counted
+from rulesrun.runtime.wording import all_of, capitalised, counted
 from rulesrun_dsl import model
 
 if TYPE_CHECKING:
@@ -180,7 +180,7 @@ class Narrator:
     def _told(self, run: list[Event]) -> Line | None:
         match run[0]:
             case events.PhaseBegan(phase=phase) if not self.catalogue.look(phase).unlisted:
-                return _line("phase", _capitalised(self.catalogue.label(phase)))
+                return _line("phase", capitalised(self.catalogue.label(phase)))
             case events.MoveMade(move=move):
                 faces = [e.piece.label for e in run[1:] if isinstance(e, PieceEvent) and e.piece]
                 text = f"{self.names[move.actor]}: {self.move(move)}" + (
@@ -203,7 +203,7 @@ class Narrator:
                 if isinstance(run[-1], events.Changed):
                     return _line("announcement", self._changed(run[-1]).text)
                 if not re.search(r"[(.\[]", about):  # a formula means nothing to a player
-                    subject = _capitalised(about.replace("_", " "))
+                    subject = capitalised(about.replace("_", " "))
                     return _line("announcement", f"{subject}: {self.text(words)}")
             case events.Said(words=words) if words:
                 return _line("say", self.text(words))
@@ -225,7 +225,7 @@ class Narrator:
             amount = self._pieces(source, [None] * (len(run) if len(sizes) > 1 else max(sizes)))
             route = f"among every {each}" if len(sizes) > 1 else f"to each {each}"
             opening = f"Dealt {amount} from {self.zone(source)} {route}"
-            return _line("pieces", ". ".join([opening, *map(_capitalised, seen)]))
+            return _line("pieces", ". ".join([opening, *map(capitalised, seen)]))
         pieces = self._pieces(target, [event.piece for event in run])
         gathered = any(event.source.owner != source.owner for event in run)
         origin = f"each {_in_sentence(self.catalogue.label(source.zone))}" if gathered else self.zone(source)
@@ -257,13 +257,13 @@ class Narrator:
         after, per = change.after, self.game.rulebook.variables[change.variable].per
         if change.spot:
             holder = change.piece.label if change.piece else self._where([change])
-            label = _capitalised(self.catalogue.label(change.variable))
+            label = capitalised(self.catalogue.label(change.variable))
             return _line("variable", f"{label} on {holder}: {self.value(after)}")
         before = change.before and change.before.value
         if change.variable == "score" and isinstance(after.value, int) and isinstance(before, int):
             who = self._owner(per, change.owner)
             return _line("score", f"{who} scores {after.value - before}, making {after.value}")
-        subject = _capitalised(self._owned(change.variable, per, change.owner))
+        subject = capitalised(self._owned(change.variable, per, change.owner))
         return _line(
             "variable",
             f"{subject}: {self.value(after)}",
@@ -327,10 +327,6 @@ def _echoes(line: Line, previous: Line) -> bool:
 def _in_sentence(label: str) -> str:
     """A label is often written as a heading. One with further capitals is taken for a name."""
     return label.lower() if label[1:].islower() else label
-
-
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _forgotten(event: Event) -> Event:

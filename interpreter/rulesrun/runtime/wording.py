@@ -18,6 +18,11 @@ def all_of(items: Sequence[str]) -> str:
     return _joined(items, "and")
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
 def counted(count: int, noun: str) -> str:
     """`1 card`, `3 boxes`."""
     if count == 1:

@@ -72,10 +72,12 @@ class Looks:
 
     def tile(self, tile: Tile, zone: ZoneView) -> Text:
         face = self.piece(tile.piece) if tile.piece else Text.assemble((self.back, "dim"))
-        notes = [self._token(token) for token in tile.tokens]
-        if tile.face_up and not notes and zone.sight == "owner" and zone.shape == "set":
-            notes = [Text("shown")]
-        return Text.assemble(face, "(", Text(", ").join(notes), ")") if notes else face
+        if tile.face_up and not tile.tokens and zone.sight == "owner" and zone.shape == "set":
+            return Text.assemble(face, "(shown)")
+        return self.with_tokens(face, tile.tokens)
+
+    def with_tokens(self, face: Text, tokens: Sequence[Token]) -> Text:
+        return Text.assemble(face, "(", Text(", ").join(map(self._token, tokens)), ")") if tokens else face
 
     def tiles(self, zone: ZoneView, *, numbered: bool) -> list[Text]:
         """A zone that is no grid, with each run of backs, and of copies in a set, as one item."""

@@ -15,6 +15,9 @@ from rich.text import Text
 
 from rulesrun.runtime.moves import Move, Part
 from rulesrun.runtime.notation import whole_number
+from rulesrun.runtime.table import Token
+from rulesrun.runtime.view import View
+from rulesrun.runtime.wording import capitalised
 from rulesrun.terminal import layout
 from rulesrun.terminal.layout import Block
 from rulesrun.terminal.looks import Looks
@@ -103,8 +106,11 @@ def narrowed(moves: Sequence[Move]) -> Menu:
 
 @frozen
 class MenuPicture:
+    """The view is the chooser's, and tells which tokens lie on the pieces on offer."""
+
     menu: Menu
     looks: Looks
+    view: View
 
     def lines(self) -> Block:
         screen = self.looks.screen
@@ -126,7 +132,7 @@ class MenuPicture:
 
     def _lead(self, entries: Sequence[Entry]) -> Text:
         move = entries[0].moves[0]
-        words = move.description or move.label[:1].upper() + move.label[1:]
+        words = move.description or capitalised(move.label)
         chosen = [
             Text.assemble(" ", self._part(p, self.looks.piece)) for p in move.parts[: self.menu.settled]
         ]
@@ -166,7 +172,20 @@ class MenuPicture:
         ]
 
     def _part(self, part: Part, face: Callable[..., Text]) -> Text:
-        return face(part.piece) if part.piece else Text(part.label)
+        if not part.piece:
+            return Text(part.label)
+        return self.looks.with_tokens(face(part.piece), self._tokens(part))
+
+    def _tokens(self, part: Part) -> tuple[Token, ...]:
+        """None if copies of the piece carry different ones, as the move does not say which is meant."""
+        carried = {
+            tile.tokens
+            for zone in self.view.zones
+            if zone.listed and part.zone in (None, zone.name) and part.owner in (None, zone.owner)
+            for tile in zone.tiles
+            if tile and tile.piece == part.piece
+        }
+        return carried.pop() if len(carried) == 1 else ()
 
 
 def _key(key: str) -> Text:

@@ -95,14 +95,17 @@ class Prompt:
             return f"{who} (Enter skips)> "
         return f"{who} (Enter makes your only move)> " if len(self.menu.moves) == 1 else f"{who}> "
 
+    def _menu_lines(self) -> Block:
+        return MenuPicture(self.menu, self.stage.looks, self.view).lines()
+
     def _draw(self, notice: Block) -> None:
-        self.stage.show(self.state, self.seat, MenuPicture(self.menu, self.stage.looks).lines() + notice)
+        self.stage.show(self.state, self.seat, self._menu_lines() + notice)
 
     def _notify(self, notice: Block, *, with_menu: bool = False) -> None:
         if self.screen.live:
             self._draw(notice)
         else:
-            self.screen.write(MenuPicture(self.menu, self.stage.looks).lines() if with_menu else notice)
+            self.screen.write(self._menu_lines() if with_menu else notice)
 
     def _answer(self, command: str) -> None:
         if command == "hint":

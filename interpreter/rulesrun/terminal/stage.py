@@ -36,6 +36,7 @@ class Stage:
         self.looks = Looks(screen, game.rulebook)
         self.story = Story(game, self.looks)
         self.people = people
+        self._briefed = False
 
     def show(
         self, state: State, viewer: Viewer, footer: Block, glimpsed: Mapping[Spot, Piece] | None = None
@@ -52,19 +53,21 @@ class Stage:
         airy = self.screen.height >= _TALL  # not by the room left, or the table would jump from move to move
         room -= len(above) if airy else 0
         table = [line for block in above for line in ([Text(), *block] if airy else block)]
-        told = self.story.fitted(news, max(min(room, max(wanted, _MOST_NEWS)), 2))
+        told = self.story.fitted(news, max(min(room, max(wanted, _MOST_NEWS)), 2), briefed=self._briefed)
         middle = [self.rule(), *told] if told else []
         self.screen.draw([self.title(view, _COMMANDS), *table, *middle, self.rule(), *below])
 
     def brief(self, state: State, viewer: Viewer) -> None:
-        """Gives a game's opening words a page of their own, if the table would crowd them out."""
+        """Gives a game's opening words a page of their own, if they and a round of moves would not fit."""
         said = [
             self.story.wrapped(line) for line in self.story.between(None, state, viewer) if line.kind == "say"
         ]
         view = state.view(viewer)
         picture = TablePicture(view, self.looks, {})
-        spare = self._room(picture.sections(), picture.own_zones()) - _MENU_LINES - _LEAST_NEWS
-        if sum(map(len, said)) > max(spare, _LEAST_NEWS):
+        for_moves = _LEAST_NEWS + state.game.players - 1
+        spare = self._room(picture.sections(), picture.own_zones()) - _MENU_LINES - for_moves
+        self._briefed = sum(map(len, said)) > max(spare, _LEAST_NEWS)
+        if self._briefed:
             paragraphs = [row for block in said for row in (Text(), *block)]
             self.screen.page([Text(view.game.title, "bold"), *paragraphs], closing="Press Enter to begin> ")
 

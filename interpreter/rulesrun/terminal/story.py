@@ -90,9 +90,10 @@ class Story:
     def wrapped(self, line: Line) -> Block:
         return self.looks.screen.wrap(self.styled(line)) if line.lasting else []
 
-    def fitted(self, news: News, room: int) -> Block:
+    def fitted(self, news: News, room: int, *, briefed: bool = False) -> Block:
         """Spare room goes to older lines, dimmed. Where it is short, what the table shows anyway goes
-        first, and last a game's opening words and what only this seat saw.
+        first, and last what only this seat saw. A game's opening words go last too, unless the seat
+        was `briefed` with them on a page of their own.
         """
         fresh = [self.wrapped(line) for line in news.fresh]
         spare = room - sum(map(len, fresh))
@@ -107,8 +108,11 @@ class Story:
 
         def worth(index: int) -> int:
             line = news.fresh[index]
-            is_precious = line.kind == "say" if index < opening else line in news.private
-            return 2 if is_precious else 0 if line.kind == "variable" else 1
+            if index < opening and line.kind == "say":
+                return 0 if briefed else 2
+            if index >= opening and line in news.private:
+                return 2
+            return 0 if line.kind == "variable" else 1
 
         for index in sorted(range(len(fresh)), key=worth):
             if spare < 1:

@@ -15,6 +15,7 @@ from rich.text import Text
 from rulesrun.runtime.pieces import Piece, Spot
 from rulesrun.runtime.table import Display, PlayerView, Tile, VariableView, ZoneView
 from rulesrun.runtime.view import View
+from rulesrun.runtime.wording import capitalised
 from rulesrun.terminal import layout
 from rulesrun.terminal.layout import Block
 from rulesrun.terminal.looks import Looks, style_of
@@ -98,7 +99,7 @@ class TablePicture:
         for label, group in groupby(variables, lambda variable: variable.label):
             facts.append((label, Text(", ").join(map(self._variable, _worth_showing(list(group))))))
         facts += [(zone.label, Text(str(zone.count))) for zone in counted]
-        items = [Text.assemble((f"{_heading(label)}: ", "dim"), value) for label, value in facts if value]
+        items = [Text.assemble((f"{capitalised(label)}: ", "dim"), value) for label, value in facts if value]
         short = [item for item in items if item.cell_len <= min(_LONG_FACT, self.width)]
         lines = layout.flow(short, self.width, gap=self.looks.dot) if short else []
         long = Text(self.looks.dot).join(i for i in items if i not in short)
@@ -131,7 +132,7 @@ class TablePicture:
         cells = [self._cell(zone, place, tile) for place, tile in enumerate(zone.tiles, 1)]
         width = max([self._widest_face(zone), *(cell.cell_len for cell in cells)])
         rows = [cells[start : start + zone.columns] for start in range(0, len(cells), zone.columns)]
-        title = Text.assemble((_heading(zone.label), f"bold {style_of(zone.colour)}"))
+        title = Text.assemble((capitalised(zone.label), f"bold {style_of(zone.colour)}"))
         if zone.per:
             title = Text.assemble(self._owner(zone.per, zone.owner), ": ", title)
         return [
@@ -167,7 +168,7 @@ class TablePicture:
         rows = [[Text()], *([name] for name in names)]
         below: list[_Column] = []
         for column in self._columns(zones):
-            cells = [Text(_heading(column.heading), "dim"), *(Text(" ").join(c) for c in column.cells)]
+            cells = [Text(capitalised(column.heading), "dim"), *(Text(" ").join(c) for c in column.cells)]
             room = self.width - sum(width + 2 for width in layout.column_widths(rows))
             if column.is_pile and not self.whole and room >= _LEAST_FOR_A_PILE:
                 cells[1:] = (Text(" ").join(self.looks.at_most(cell, room)) for cell in column.cells)
@@ -184,7 +185,7 @@ class TablePicture:
             lines.append(line)
             for column in below:
                 if column.cells[index]:
-                    lead = Text.assemble((f"    {_heading(column.heading)}  ", "dim"))
+                    lead = Text.assemble((f"    {capitalised(column.heading)}  ", "dim"))
                     items = self._shortened(column.cells[index], self.width - lead.cell_len, column.is_pile)
                     lines += layout.flow(items, self.width, lead=lead)
         return lines
@@ -192,7 +193,7 @@ class TablePicture:
     def _name(self, player: PlayerView) -> Text:
         pointer = self.looks.screen.glyph("▸", ">") if player.to_move else " "
         is_viewer = player.number == self.view.seat
-        name = _heading(player.name) + (" (you)" if is_viewer else "")
+        name = capitalised(player.name) + (" (you)" if is_viewer else "")
         return Text.assemble((f"{pointer} {name}", "bold" if is_viewer or player.to_move else ""))
 
     def _columns(self, zones: Sequence[ZoneView]) -> list[_Column]:
@@ -232,7 +233,7 @@ class TablePicture:
         for _, same_name in groupby(zones, lambda zone: zone.name):
             group = list(same_name)
             first = group[0]
-            lead = layout.padded(Text.assemble((_heading(first.label), "dim")), room)
+            lead = layout.padded(Text.assemble((capitalised(first.label), "dim")), room)
             if first.per:
                 owned = [self._owned(zone, self.width - room) for zone in group]
                 lines += layout.flow(owned, self.width, lead=lead, gap="   ")
@@ -267,7 +268,3 @@ def _is_set(variable: VariableView) -> bool:
     if variable.per is None or variable.per in _OF_PLAYERS:
         return variable.shown.value not in (None, ())
     return bool(variable.shown.value)
-
-
-def _heading(label: str) -> str:
-    return label[:1].upper() + label[1:]
