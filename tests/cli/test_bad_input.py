@@ -70,8 +70,9 @@ def test_a_closed_pipe_ends_the_command_quietly(tmp_path):
     reading, writing = os.pipe()
     os.close(reading)
     result = _written_to(writing, rules_file(tmp_path), "--seats", "random")
+    helped = _written_to(writing, "--help")
     os.close(writing)
-    assert (result.returncode, result.stderr) == (141, "")
+    assert (result.returncode, result.stderr) == (helped.returncode, helped.stderr) == (141, "")
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")

@@ -53,7 +53,8 @@ class _Commands(click.Group):
                     f"No command or game is called {args[0]!r}. Did you mean '{meant}'?", ctx
                 )
             args = ["play", *args]
-        return super().parse_args(ctx, args)
+        with explained():  # --help and --version print from here
+            return super().parse_args(ctx, args)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         from rulesrun.cli.options import shipped_names

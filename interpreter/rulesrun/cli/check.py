@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulesrun.cli import failures
+from rulesrun.cli import failures, printing
 from rulesrun.cli import options as shared
-from rulesrun_dsl.rendering import harmless
 
 if TYPE_CHECKING:
     from rulesrun.playtest.checking import Findings, Setup
@@ -61,19 +60,17 @@ def command(
             records.append(_record(file, findings))
         else:
             failures.report(findings.diagnostics, then_blank_line=True)
-            click.echo(harmless(f"{file}: {_summary(findings)}"))
+            printing.say(f"{file}: {_summary(findings)}")
     if as_json:
         click.echo(json.dumps({"format": FORMAT, "files": records}, indent=2))
     sys.exit(status)
 
 
 def _with_progress(setups: list[Setup]) -> Iterator[Setup]:
-    for done, setup in enumerate(setups):
-        if sys.stderr.isatty():
-            click.echo(f"Trying set-up {done + 1} of {len(setups)}\r", nl=False, err=True)
+    for number, setup in enumerate(setups, 1):
+        printing.progress(f"Trying set-up {number} of {len(setups)}")
         yield setup
-    if sys.stderr.isatty():
-        click.echo(f"{'':40}\r", nl=False, err=True)
+    printing.progress()
 
 
 def _can_be_read(file: str) -> bool:
@@ -97,7 +94,8 @@ def _summary(findings: Findings) -> str:
     setups = counted(findings.tried, "set-up")
     if findings.tried < findings.possible:
         setups = f"a sample of {setups}"
-    return f"{verdict} in {setups} and {counted(findings.games, 'quick game')}"
+    games = f" and {counted(findings.games, 'quick game')}" if findings.games else ""
+    return f"{verdict} in {setups}{games}"
 
 
 def _record(file: str, findings: Findings) -> dict[str, Any]:

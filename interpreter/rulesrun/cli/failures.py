@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 
 import click
 
+from rulesrun.cli.printing import colour_choice
 from rulesrun_dsl.diagnostics import Diagnostic, RulesError
 from rulesrun_dsl.rendering import Role, harmless, pieces
 
@@ -42,7 +43,6 @@ class Failure(click.ClickException):
 
 def report(diagnostics: Iterable[Diagnostic], *, then_blank_line: bool = False) -> None:
     """Writes them to stderr, in colour where that is a terminal."""
-    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     texts = [
         "".join(click.style(text, **_STYLES.get(role, {})) for role, text in pieces(d)) for d in diagnostics
     ]
@@ -50,7 +50,7 @@ def report(diagnostics: Iterable[Diagnostic], *, then_blank_line: bool = False) 
         text = "\n\n".join(texts) + "\n" * then_blank_line
         if not (sys.stderr.encoding or "").lower().startswith("utf"):
             text = text.translate(_ASCII_LINES)
-        click.echo(text, err=True, color=False if plain else None)
+        click.echo(text, err=True, color=colour_choice())
 
 
 def forgive_unencodable_text() -> None:

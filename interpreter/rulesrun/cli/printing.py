@@ -20,10 +20,14 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 
 
+def colour_choice() -> bool | None:
+    """For `click.echo`: False if the user wants no colour, else None, which leaves it to the stream."""
+    return False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
+
+
 def say(text: str = "", role: str = "plain") -> None:
-    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     progress()
-    click.echo(click.style(harmless(text), **_STYLES.get(role, {})), color=False if plain else None)
+    click.echo(click.style(harmless(text), **_STYLES.get(role, {})), color=colour_choice())
 
 
 def progress(text: str = "") -> None:
