@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from rulesrun.playtest.document import Finding, number, percent
-from rulesrun.playtest.simulation.measures import Run, Side, Usage
+from rulesrun.playtest.document import Finding, mean_with_interval, number, percent
+from rulesrun.playtest.simulation.measures import Quantity, Run, Side, Usage
 from rulesrun.playtest.simulation.study import Study
 from rulesrun.playtest.statistics import Estimate, difference
 from rulesrun.runtime.notation import spelled
@@ -45,6 +45,11 @@ def findings(study: Study) -> tuple[Finding, ...]:
 def is_cooperative(run: Run) -> bool:
     """Whether all seats win or lose together, as the one player of a solo game does."""
     return run.tie_rate is None
+
+
+def _is_for_points(run: Run) -> bool:
+    """Whether the players share a score and never lost, so that a win rate says nothing."""
+    return bool(common_score(run)) and all(end.has_winner for end in run.endings)
 
 
 def count_of_games(count: int) -> str:
@@ -105,13 +110,24 @@ def _favoured(run: Run) -> tuple[Side, Estimate] | None:
     return max(clear, key=lambda pair: (abs(pair[1].value), pair[1].value), default=None)
 
 
+def common_score(run: Run) -> Quantity | None:
+    """Of a solo player, or of a cooperative table that scores as one."""
+    scores = {side.score for side in run.sides}
+    return scores.pop() if is_cooperative(run) and len(scores) == 1 else None
+
+
 def _balance(run: Run) -> Iterator[Finding]:
     if run.length is None:
         return
     if is_cooperative(run):
-        yield Finding(
-            f"The {'players win' if run.players > 1 else 'player wins'} {_about(run.sides[0].win_rate)}."
-        )
+        if not _is_for_points(run):
+            who = "players win" if run.players > 1 else "player wins"
+            yield Finding(f"The {who} {_about(run.sides[0].win_rate)}.")
+        if score := common_score(run):
+            yield Finding(
+                f"The mean score is {mean_with_interval(score.mean)}, "
+                f"in a range from {score.lowest:,} to {score.highest:,}."
+            )
         losses = [ending for ending in run.endings if not ending.has_winner]
         if len(losses) > 1:
             share = percent(losses[0].games / sum(loss.games for loss in losses), 0)
@@ -120,17 +136,13 @@ def _balance(run: Run) -> Iterator[Finding]:
     kind = run.sides[0].name.split()[0].lower()
     if favoured := _favoured(run):
         side, advantage = favoured
-        size = (
-            "a slight "
-            if abs(advantage.value) < _SLIGHT_ADVANTAGE
-            else "an "
-            if advantage.value > 0
-            else "a "
+        article, noun, more = (
+            ("an", "advantage", "more") if advantage.value > 0 else ("a", "disadvantage", "less")
         )
-        noun, more = ("advantage", "more") if advantage.value > 0 else ("disadvantage", "less")
+        size = "a slight" if abs(advantage.value) < _SLIGHT_ADVANTAGE else article
         others = f"the other {kind}" + ("s on average" if len(run.sides) > 2 else "")
         yield Finding(
-            f"{side_name(run, side)} has {size}{noun}: it wins {_about(side.win_rate)}, "
+            f"{side_name(run, side)} has {size} {noun}: it wins {_about(side.win_rate)}, "
             f"{_points(abs(advantage.value))} {more} than {others}."
         )
     else:
@@ -152,12 +164,16 @@ def _skill(run: Run, lowest_wins: bool) -> Iterator[Finding]:
     who = "they win" if is_cooperative(run) else "against random opponents it wins"
     skilled, lucky = percent(wins.smart.value, 0), percent(wins.random.value, 0)
     facts = f"{who} {skilled} of games, where random play wins {lucky}"
+    scores = ""
+    if score:
+        scores = f"the mean score is {number(score.smart.value)}, where random play scores "
+        scores += number(score.random.value)
+        facts = scores if _is_for_points(run) else facts
     player = f"With {bot} bots" if is_cooperative(run) else f"With a {bot} bot in a seat"
     if wins.gain.low > 0:
         yield Finding(f"Skill beats luck. {player}, {facts}.")
     elif score and (score.gain.high < 0 if lowest_wins else score.gain.low > 0):
-        scores = f"{number(score.smart.value)}, where random play scores {number(score.random.value)}"
-        yield Finding(f"Skill shows in the score. {player}, the mean score is {scores}.")
+        yield Finding(f"Skill shows in the score. {player}, {scores}.")
     elif wins.gain.high < 0:
         yield Finding(f"The {bot} bot does worse than random play. {player}, {facts}.")
     else:
@@ -184,7 +200,19 @@ def _across_sweep(study: Study) -> Iterator[Finding]:
     def values(chosen: Sequence[Run]) -> str:
         return f"{study.sweep} {_some_of([spelled(study.swept_value(run)) for run in chosen])}"
 
-    if runs and all(map(is_cooperative, runs)):
+    def extremes(measure: str, unit: str, means: list[tuple[Estimate, Run]]) -> Iterator[Finding]:
+        means.sort(key=lambda pair: pair[0].value)
+        if len(means) > 1 and difference(means[0][0], means[-1][0]).excludes(0):
+            least, most = (
+                f"{number(mean.value)}{unit} with {study.label(run)}" for mean, run in (means[0], means[-1])
+            )
+            yield Finding(f"The mean {measure} runs from {least} to {most}.")
+
+    scores = [(score.mean, run) for run in runs if (score := common_score(run))]
+    spanned = [*extremes("score", "", scores)]
+    if runs and all(map(_is_for_points, runs)):
+        spanned = spanned or [Finding("Throughout the sweep, no mean score stands out from the noise.")]
+    elif runs and all(map(is_cooperative, runs)):
         never_won = [run for run in runs if not run.win_rate[0]]
         won = sorted((run for run in runs if run.win_rate[0]), key=lambda run: run.win_rate[0])
         if len(won) > 1 and difference(won[0].sides[0].win_rate, won[-1].sides[0].win_rate).excludes(0):
@@ -203,9 +231,5 @@ def _across_sweep(study: Study) -> Iterator[Finding]:
         yield Finding(f"The chances of winning are uneven with {values(uneven)}.")
     elif runs:
         yield Finding("Throughout the sweep, nobody has an advantage beyond noise.")
-    lengths = sorted(((run.length.mean, run) for run in runs if run.length), key=lambda pair: pair[0].value)
-    if len(lengths) > 1 and difference(lengths[0][0], lengths[-1][0]).excludes(0):
-        shortest, longest = (
-            f"{number(mean.value)} moves with {study.label(run)}" for mean, run in (lengths[0], lengths[-1])
-        )
-        yield Finding(f"The mean length runs from {shortest} to {longest}.")
+    yield from spanned
+    yield from extremes("length", " moves", [(run.length.mean, run) for run in runs if run.length])

@@ -18,7 +18,13 @@ from rulesrun.playtest.document import (
     percent,
     share_with_interval,
 )
-from rulesrun.playtest.simulation.findings import count_of_games, findings, is_cooperative, side_name
+from rulesrun.playtest.simulation.findings import (
+    common_score,
+    count_of_games,
+    findings,
+    is_cooperative,
+    side_name,
+)
 from rulesrun.playtest.simulation.measures import Quantity, Run, Usage, mean_of
 from rulesrun.playtest.simulation.playouts import MANY_CHOICES
 from rulesrun.playtest.simulation.study import PLAYERS, Study
@@ -100,8 +106,8 @@ def _quantity_table(heading: str, named: Sequence[tuple[str, Quantity]]) -> Tabl
 
 def _scores(run: Run) -> Iterator[Section]:
     named = [(side_name(run, side), side.score) for side in run.sides if side.score]
-    if is_cooperative(run) and len({score for _, score in named}) == 1:
-        named = [("Everyone", named[0][1])]
+    if score := common_score(run):
+        named = [("Everyone" if run.players > 1 else "The player", score)]
     if named:
         chart = Histogram("Final score", "games", tuple((name, score.histogram) for name, score in named))
         named += [("Highest less lowest", run.score_spread)] if run.score_spread else []
