@@ -1,6 +1,7 @@
 """Pasting in definitions, cases and table cells.
 
-Values, texts and steps can all come from these, so each walk ends in a `leaf` that the caller supplies.
+Cases and a table's rows are both a list of alternatives. `value_of` joins their values into one. Texts and
+steps are no values, so `follow` hands each to a `leaf` that the caller supplies.
 """
 
 from __future__ import annotations
@@ -8,15 +9,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from rulesrun.compiler import ir
-from rulesrun.compiler.fold import binary
-from rulesrun.compiler.scope import Scope
+from rulesrun.compiler import bitsets, ir, sets
+from rulesrun.compiler.fold import binary, choice
+from rulesrun.compiler.scope import Scope, refuse
+from rulesrun.compiler.values import Bits, One, Value, bounded
 from rulesrun_dsl import model
 
 # A test, and what follows if it is the first to hold. Both are lowered only when they are called.
 Alternative = tuple[Callable[[], ir.Expr], Callable[[], tuple[Scope, model.Expr]]]
+
+_LONGEST_CHAIN = 12  # more cases than this become statements, to keep expressions shallow
 
 
 def entered(scope: Scope, call: model.Call) -> tuple[Scope, model.Expr]:
@@ -52,6 +56,89 @@ def of_cell(scope: Scope, node: model.Member, row: ir.Expr) -> Iterator[Alternat
 
     indexes = [row] if isinstance(row, int) and rows else range(len(rows))
     return ((partial(is_row, index), partial(read, index)) for index in indexes)
+
+
+@frozen
+class _Arm:
+    """An alternative, lowered. One that never holds has no value, and is kept for what its test does."""
+
+    testing: list[ir.Statement]
+    holds: ir.Expr
+    working: list[ir.Statement]
+    value: One | Bits | None
+
+
+def value_of(scope: Scope, node: model.Expr, choices: Iterable[Alternative]) -> Value:
+    """The value of the first alternative whose test holds."""
+    code = scope.code
+    arms: list[_Arm] = []
+    for test, taken in choices:
+        with code.aside() as testing:
+            holds = test()
+        if not arms:  # this test runs in any case
+            code.add(*testing)
+            testing = []
+        if holds == 0:
+            if testing:
+                arms.append(_Arm(testing, holds, [], None))
+            continue
+        with code.aside() as working:
+            inner, result = taken()
+            value = inner.value(result)
+        if not arms and isinstance(holds, int):
+            code.add(*working)
+            return value
+        with code.aside() as converting:
+            joinable = (
+                value
+                if isinstance(value, One)
+                else sets.as_bits(scope, value, node.type.element, result.span)
+            )
+        arms.append(_Arm(testing, holds, working + converting, joinable))
+        if isinstance(holds, int):
+            break
+    if not arms:
+        refuse(
+            node.span,
+            "Nothing to choose from",
+            "This reads a table that has no rows.",
+            "Give the table a row.",
+        )
+    return _joined_sets(scope, arms) if node.type.item else _joined_singles(scope, arms)
+
+
+def _joined_singles(scope: Scope, arms: list[_Arm]) -> One:
+    singles = [(arm.holds, arm.value) for arm in arms if isinstance(arm.value, One)]
+    low, high = min(value.low for _, value in singles), max(value.high for _, value in singles)
+    if len(arms) > _LONGEST_CHAIN or any(arm.testing or arm.working for arm in arms):
+        return One(_assigned_by_first(scope, arms, 1)[0], low, high)
+    *earlier, (_, last) = singles
+    chain = last.code
+    for holds, value in reversed(earlier):
+        chain = choice(holds, value.code, chain)
+    return bounded(chain, low, high)
+
+
+def _joined_sets(scope: Scope, arms: list[_Arm]) -> Bits:
+    values = [arm.value for arm in arms if isinstance(arm.value, Bits)]
+    size, homes = max(value.size for value in values), {value.home for value in values}
+    return Bits(_assigned_by_first(scope, arms, size), size, homes.pop() if len(homes) == 1 else None)
+
+
+def _assigned_by_first(scope: Scope, arms: list[_Arm], size: int) -> bitsets.Words:
+    code = scope.code
+    results = bitsets.empty_variables(code, size)
+    with code.block() as done:
+        for arm in arms:
+            code.add(*arm.testing)
+            if arm.value is not None:
+                with code.when(arm.holds):
+                    code.add(*arm.working)
+                    bitsets.assign(
+                        code, results, arm.value.words if isinstance(arm.value, Bits) else [arm.value.code]
+                    )
+                    code.leave(done)
+    return results
 
 
 def first_of(scope: Scope, choices: Iterable[tuple[Callable[[], ir.Expr], Callable[[], object]]]) -> None:

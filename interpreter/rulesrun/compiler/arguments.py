@@ -120,7 +120,7 @@ def offered(scope: Scope, parameter: model.Parameter, source: Bits) -> Bits:
     kind = _kind_with_copies(scope, parameter)
     if kind is None:
         return passed
-    left, firsts = bitsets.variables(code, passed.words), bitsets.variables(code, (0 for _ in passed.words))
+    left, firsts = bitsets.variables(code, passed.words), bitsets.empty_variables(code, passed.size)
     with scope.loop(selector.span) as loop:
         code.leave(loop, negate(bitsets.occupied(left)))
         piece = code.variable(bitsets.lowest(left))
@@ -137,7 +137,7 @@ def places_of(scope: Scope, parameter: model.Parameter, pieces: Bits) -> bitsets
     """Where in their home the pieces of a parameter that goes by place lie."""
     code, home = scope.code, pieces.home
     assert home is not None
-    found = bitsets.variables(code, bitsets.of((), home.like.capacity + 1))
+    found = bitsets.empty_variables(code, home.like.capacity + 1)
 
     def visit(place: One) -> None:
         piece = code.variable(home.piece_at(place.code))

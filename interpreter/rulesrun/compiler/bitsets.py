@@ -91,9 +91,13 @@ def variables(code: Code, words: Iterable[ir.Expr]) -> tuple[ir.Var, ...]:
     return tuple(code.variable(word) for word in words)
 
 
+def empty_variables(code: Code, size: int) -> tuple[ir.Var, ...]:
+    return variables(code, of((), size))
+
+
 def assign(code: Code, target: Sequence[ir.Var], words: Sequence[ir.Expr]) -> None:
-    for local, word in zip_longest(target, words, fillvalue=0):
-        assert isinstance(local, ir.Var)
+    """Where the set is narrower than the target, the rest is cleared."""
+    for local, word in zip(target, [*words, *[0] * (len(target) - len(words))], strict=True):
         if local != word:
             code.assign(local, word)
 

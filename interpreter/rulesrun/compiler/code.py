@@ -10,13 +10,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 
-from rulesrun.compiler import ir
+from rulesrun.compiler import ir, walk
 from rulesrun.compiler.fold import binary, negate
 
 STATE = "s"
 FUEL = "fuel"
 WATCH = ir.Setting("WATCH")
-_JUMPS = (ir.Break, ir.Continue, ir.Return)
 
 
 def load(address: ir.Expr) -> ir.Expr:
@@ -36,7 +35,7 @@ class Code:
 
     @property
     def reachable(self) -> bool:
-        return not (self.statements and isinstance(self.statements[-1], _JUMPS))
+        return not walk.leaves(self.statements)
 
     def add(self, *statements: ir.Statement) -> None:
         for statement in statements:
@@ -120,7 +119,7 @@ class Code:
             yield label
         if not loop and body and body[-1] == ir.Break(label):
             body.pop()
-        if loop or _leaves(body, label):
+        if loop or any(isinstance(each, ir.Break) and each.label == label for each in walk.statements(body)):
             self.add(ir.Block(label, tuple(body), loop))
         else:
             self.add(*body)
@@ -128,15 +127,3 @@ class Code:
     def leave(self, label: str, test: ir.Expr = 1) -> None:
         with self.when(test):
             self.add(ir.Break(label))
-
-
-def _leaves(body: ir.Body | list[ir.Statement], label: str) -> bool:
-    for statement in body:
-        match statement:
-            case ir.Break() if statement.label == label:
-                return True
-            case ir.If() if _leaves(statement.then, label) or _leaves(statement.otherwise, label):
-                return True
-            case ir.Block() if _leaves(statement.body, label):
-                return True
-    return False

@@ -11,7 +11,7 @@ from typing import NoReturn
 from rulesrun.compiler import bitsets, limits, sets
 from rulesrun.compiler.machine import Face, Kind, plain
 from rulesrun.compiler.scope import Scope, refuse
-from rulesrun.compiler.values import Interval, One, known
+from rulesrun.compiler.values import Interval, One, blank, known
 from rulesrun_dsl import model
 
 Print = tuple[int | tuple[int, ...], ...]
@@ -48,12 +48,7 @@ def _items(scope: Scope, node: model.Expr) -> Sequence[int]:
     if isinstance(value, One):
         return [value.low]
     if isinstance(value, Interval) and sets.count(value).high > limits.PIECES_OF_A_KIND:
-        refuse(
-            node.span,
-            "Too many pieces",
-            f"A kind has at most {limits.PIECES_OF_A_KIND:,} pieces.",
-            "A list or range in a cell makes a piece for each of its items.",
-        )
+        _too_many(node)
     return sets.constants(value)
 
 
@@ -83,8 +78,7 @@ def _prints(scope: Scope, declaration: model.Kind, row: model.PieceRow) -> Itera
 
 def _alternatives(scope: Scope, type: model.Type, cell: model.Expr | None) -> list[int | tuple[int, ...]]:
     if type.family != "many":
-        blank = 0 if type in (model.NUMBER, model.YES_NO) else model.NONE
-        return list(_items(scope, cell)) if cell else [blank]
+        return list(_items(scope, cell)) if cell else [blank(type)]
     if cell is None:
         return [()]
     items = _items(scope, cell)
@@ -157,9 +151,9 @@ def _is_numeral(word: str) -> bool:
     return word.lstrip("-")[:1].isdigit()
 
 
-def _too_many(declaration: model.Kind) -> NoReturn:
+def _too_many(culprit: model.Node) -> NoReturn:
     refuse(
-        declaration.span,
+        culprit.span,
         "Too many pieces",
         f"A kind has at most {limits.PIECES_OF_A_KIND:,} pieces, each side of a die counting as one.",
         "A list or range in a cell makes a piece for each of its items.",

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
-from rulesrun.compiler import alternatives, bitsets, ir, places, sets, texts
+from rulesrun.compiler import alternatives, bitsets, places, sets, texts
 from rulesrun.compiler.code import WATCH, load
 from rulesrun.compiler.deduction import show_announcement
 from rulesrun.compiler.fold import binary, choice
 from rulesrun.compiler.machine import Signal
 from rulesrun.compiler.operations import copies, everything, operate
 from rulesrun.compiler.questions import answer
-from rulesrun.compiler.scope import Scope, refuse
-from rulesrun.compiler.values import Bits, Listed, One, Value, bounded, known, truth
+from rulesrun.compiler.scope import Scope
+from rulesrun.compiler.values import Bits, Listed, One, Value, known, truth
 from rulesrun_dsl import model
-
-_LONGEST_CHAIN = 12  # more cases than this become statements, to keep expressions shallow
 
 
 def evaluate(scope: Scope, node: model.Expr) -> Value:
@@ -31,10 +27,11 @@ def evaluate(scope: Scope, node: model.Expr) -> Value:
         case model.Member():
             return _cell(scope, node)
         case model.Call():
+            scope.unit.need_room(node.span, scope.unit.sizes.of_define(node.define))
             inner, value = alternatives.entered(scope, node)
             return inner.value(value)
         case model.Cases():
-            return _select(scope, node, alternatives.of_cases(scope, node))
+            return alternatives.value_of(scope, node, alternatives.of_cases(scope, node))
         case model.Question():
             return answer(scope, node)
         case model.Read():
@@ -49,12 +46,7 @@ def evaluate(scope: Scope, node: model.Expr) -> Value:
         case model.Global():
             return _global(scope, node)
         case model.NamedPiece():
-            pieces = copies(scope, node)
-            words = scope.keep(
-                pieces.part(bitsets.common(pieces.words, everything(scope, node.type, node).words))
-            ).words
-            first = choice(bitsets.occupied(words), bitsets.lowest(words), model.NONE)
-            return scope.unit.anything(node.type, first, node.span)
+            return _named_piece(scope, node)
         case model.Announced():
             return _announce(scope, node)
         case model.Chose():
@@ -71,9 +63,10 @@ def action_names(rulebook: model.Rulebook) -> list[str]:
 def _constant(scope: Scope, node: model.Constant) -> Value:
     if node.type.family == "many":
         return Listed(())
-    if node.type in (model.PLAYER, model.TEAM) and node.value >= (
-        size := scope.unit.size(node.type, node.span)
-    ):
+    if node.type not in (model.PLAYER, model.TEAM):
+        return known(node.value)
+    size = scope.unit.size(node.type, node.span)
+    if node.value >= size:
         scope.fault(
             1,
             node.span,
@@ -83,6 +76,16 @@ def _constant(scope: Scope, node: model.Constant) -> Value:
         )
         return known(0)
     return known(node.value)
+
+
+def _named_piece(scope: Scope, node: model.NamedPiece) -> One:
+    """The first of its copies that is in the game, or none."""
+    named = copies(scope, node)
+    words = scope.keep(
+        named.part(bitsets.common(named.words, everything(scope, node.type, node).words))
+    ).words
+    first = choice(bitsets.occupied(words), bitsets.lowest(words), model.NONE)
+    return scope.unit.anything(node.type, first, node.span)
 
 
 def _global(scope: Scope, node: model.Global) -> One:
@@ -112,9 +115,7 @@ def _attribute(scope: Scope, node: model.Member) -> Value:
     if node.type.family != "many":
         return scope.unit.look_up((value for value in printed if isinstance(value, int)), piece)
     size, piece = scope.unit.size(node.type.element, node.span), scope.code.keep(piece)
-    masks = [bitsets.of(value, size) for value in printed if isinstance(value, tuple)] or [
-        bitsets.of((), size)
-    ]
+    masks = [bitsets.of(value, size) for value in printed if isinstance(value, tuple)]
     return Bits(tuple(scope.unit.look_up(column, piece).code for column in zip(*masks, strict=True)), size)
 
 
@@ -125,67 +126,7 @@ def _cell(scope: Scope, node: model.Member) -> Value:
     is_plain = len(numbers) == len(cells) and node.type.family not in ("many", "player", "team")
     if is_plain and not scope.unit.trace:
         return scope.unit.look_up(numbers, row)
-    return _select(scope, node, alternatives.of_cell(scope, node, row))
-
-
-def _select(scope: Scope, node: model.Expr, choices: Iterable[alternatives.Alternative]) -> Value:
-    """The value of the first alternative whose test holds."""
-    code = scope.code
-    arms: list[tuple[list[ir.Statement], ir.Expr, list[ir.Statement], Value]] = []
-    for test, taken in choices:
-        with code.aside() as before:
-            holds = test()
-        if not arms:
-            code.add(*before)
-            before = []
-        if holds == 0:
-            if before:
-                arms.append((before, 0, [], Listed(()) if node.type.item else known(0)))
-            continue
-        if not arms and isinstance(holds, int):
-            inner, result = taken()
-            return inner.value(result)
-        with code.aside() as body:
-            inner, result = taken()
-            value = inner.value(result)
-            if not isinstance(value, One):
-                value = sets.as_bits(scope, value, node.type.element, result.span)
-        arms.append((before, holds, body, value))
-        if isinstance(holds, int):
-            break
-    values = [value for _, holds, _, value in arms if holds != 0]
-    if not values:
-        refuse(
-            node.span,
-            "Nothing to choose from",
-            "This reads a table that has no rows.",
-            "Give the table a row.",
-        )
-
-    singles = [value for value in values if isinstance(value, One)]
-    low, high = min((v.low for v in singles), default=0), max((v.high for v in singles), default=0)
-    if singles and len(arms) <= _LONGEST_CHAIN and not any(before or body for before, _, body, _ in arms):
-        chain = singles[-1].code
-        for (_, holds, _, _), single in reversed(list(zip(arms, singles[:-1], strict=False))):
-            chain = choice(holds, single.code, chain)
-        return bounded(chain, low, high)
-
-    collections = [value for value in values if isinstance(value, Bits)]
-    size = max((value.size for value in collections), default=1)
-    results = bitsets.variables(code, bitsets.of((), size))
-    with code.block() as done:
-        for before, holds, body, value in arms:
-            code.add(*before)
-            if holds != 0:
-                with code.when(holds):
-                    code.add(*body)
-                    assert isinstance(value, One | Bits)
-                    bitsets.assign(code, results, value.words if isinstance(value, Bits) else [value.code])
-                    code.leave(done)
-    if singles:
-        return One(results[0], low, high)
-    homes = {value.home for value in collections}
-    return Bits(results, size, homes.pop() if len(homes) == 1 else None)
+    return alternatives.value_of(scope, node, alternatives.of_cell(scope, node, row))
 
 
 def _announce(scope: Scope, node: model.Announced) -> Value:

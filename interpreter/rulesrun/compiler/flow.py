@@ -118,6 +118,7 @@ class Flow:
             )
         if which.code != model.NONE:
             step = list(scope.unit.rulebook.steps.values())[which.code]
+            scope.unit.need_room(node.span, scope.unit.sizes.of_step(step))
             scope.reached(step.span)
             bound = dict(zip(step.parameters, values, strict=True))
             self.block(evolve(scope, locals=bound, routine=step.name, exits={}), step.body)

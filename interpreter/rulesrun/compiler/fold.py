@@ -72,8 +72,12 @@ def binary(symbol: str, left: Expr, right: Expr) -> Expr:
             return 0
         if symbol == "-":
             return binary("+", left, -right)
-        chained = isinstance(left, Binary) and left.operator == symbol and symbol in ("+", "&")
-        if chained and isinstance(left, Binary) and isinstance(left.right, int):
+        if (
+            symbol in ("+", "&")
+            and isinstance(left, Binary)
+            and left.operator == symbol
+            and isinstance(left.right, int)
+        ):
             return binary(symbol, left.left, BINARY[symbol](left.right, right))
     return Binary(symbol, left, right)
 

@@ -9,9 +9,8 @@ from __future__ import annotations
 from attrs import evolve
 
 from rulesrun.compiler import ir
+from rulesrun.compiler.code import STATE
 from rulesrun.compiler.walk import deep_recursion, operands, statements, subexpressions
-
-STATE = "s"
 
 
 def spill(function: ir.Function, frame_at: int) -> tuple[ir.Function, int]:

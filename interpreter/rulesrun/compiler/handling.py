@@ -27,7 +27,7 @@ _STEPS_A_PIECE = 20  # a signal costs far more than a test, and the budget must 
 
 def move(scope: Scope, statement: model.Move) -> None:
     pieces = scope.keep(scope.many(statement.pieces))
-    target = _kept(scope, places.home(scope, statement.destination))
+    target = _home(scope, statement.destination)
     place = scope.keep(scope.one(statement.place)) if statement.place else None
 
     def move_these(these: Many) -> None:
@@ -54,14 +54,20 @@ def _zone_by_zone(
 
     for zones in scope.unit.zones_named.values():
         if zones[0] in target.like.kind.zones:
-            _each_of(scope, zones, span, partial(visit_zone, zones))
+            _each_owner(scope, zones, span, partial(visit_zone, zones))
 
 
-def _each_of(scope: Scope, zones: range, span: Span, visit: sets.Visit) -> None:
+def _each_owner(scope: Scope, zones: range, span: Span, visit: sets.Visit) -> None:
     if len(zones) == 1:
         visit(known(0))
     else:
         sets.each(scope, Interval(known(0), known(len(zones) - 1)), span, visit)
+
+
+def _holds_all(target: Home) -> bool:
+    """Whether the zone has room for every piece of its kind."""
+    kind = target.like.kind
+    return target.like.capacity >= (kind.dice or len(kind.face_of))
 
 
 def _move(scope: Scope, pieces: Many, target: Home, span: Span, place: One | None, under: bool) -> None:
@@ -73,8 +79,7 @@ def _move(scope: Scope, pieces: Many, target: Home, span: Span, place: One | Non
 
         _each_piece(scope, kind, pieces, span, visit)
 
-    has_room = target.like.capacity == (kind.dice or len(kind.face_of))
-    if isinstance(pieces, Bits) and has_room and target.shape != GRID and not under:
+    if isinstance(pieces, Bits) and _holds_all(target) and target.shape != GRID and not under:
         source = pieces.home
         if source is not None and _can_pour(pieces, source, target):
             code.branch(WATCH, one_by_one, lambda: _pour(scope, pieces, source, target, span))
@@ -87,7 +92,7 @@ def _move(scope: Scope, pieces: Many, target: Home, span: Span, place: One | Non
 
 def deal(scope: Scope, statement: model.Deal) -> None:
     code, span = scope.code, statement.span
-    source = _kept(scope, places.home(scope, statement.source))
+    source = _home(scope, statement.source)
     stock = sets.contents(source)
     zones = places.zones_named(scope, statement.destination)
     receivers = len(zones) if statement.destination.every else 1
@@ -102,7 +107,7 @@ def deal(scope: Scope, statement: model.Deal) -> None:
         )
     else:
         total = code.keep(sets.count(stock).code)
-    only = None if statement.destination.every else _kept(scope, places.home(scope, statement.destination))
+    only = None if statement.destination.every else _home(scope, statement.destination)
     turn = code.variable(0)
     if statement.starting_with:
         first = scope.unit.zones[zones[0]]
@@ -142,13 +147,13 @@ def shuffle(scope: Scope, statement: model.Handle) -> None:
 
     if zone.every:
         zones = places.zones_named(scope, zone)
-        _each_of(scope, zones, span, lambda n: shuffle_one(places.nth_home(scope, zones, n.code)))
+        _each_owner(scope, zones, span, lambda n: shuffle_one(places.nth_home(scope, zones, n.code)))
     else:
-        shuffle_one(_kept(scope, places.home(scope, zone)))
+        shuffle_one(_home(scope, zone))
 
 
 def roll(scope: Scope, statement: model.Handle) -> None:
-    code, kind = scope.code, _kind(scope, statement.pieces)
+    code, kind = scope.code, scope.unit.kind_of(statement.pieces)
 
     def visit(die: One, zone: Whereabouts) -> None:
         side = draw(scope, f"roll {kind.name}", len(kind.face_of) // kind.dice)
@@ -164,7 +169,7 @@ def roll(scope: Scope, statement: model.Handle) -> None:
 
 
 def flip(scope: Scope, statement: model.Handle) -> None:
-    code, kind, up = scope.code, _kind(scope, statement.pieces), statement.verb == "flip up"
+    code, kind, up = scope.code, scope.unit.kind_of(statement.pieces), statement.verb == "flip up"
 
     def visit(piece: One, zone: Whereabouts) -> None:
         with code.when(binary("!=", bitsets.has(places.face_up(kind), piece.code), int(up))):
@@ -175,7 +180,7 @@ def flip(scope: Scope, statement: model.Handle) -> None:
 
 
 def reveal(scope: Scope, statement: model.Reveal) -> None:
-    code, kind = scope.code, _kind(scope, statement.pieces)
+    code, kind = scope.code, scope.unit.kind_of(statement.pieces)
     pieces = scope.keep(scope.many(statement.pieces))
     everyone = (1 << scope.unit.players) - 1
     audience = code.keep(bits(scope, statement.audience).words[0]) if statement.audience else everyone
@@ -189,12 +194,9 @@ def reveal(scope: Scope, statement: model.Reveal) -> None:
 # ---- One piece at a time
 
 
-def _kind(scope: Scope, pieces: model.Expr) -> Kind:
-    return scope.unit.kinds[pieces.type.element.name]
-
-
-def _kept(scope: Scope, home: Home) -> Home:
-    return Home(home.like, scope.code.keep(home.index), scope.code.keep(home.at))
+def _home(scope: Scope, zone: model.ZoneRef) -> Home:
+    """The zone as it is meant now, whatever moves meanwhile."""
+    return places.home(scope, zone).rewritten(scope.code.keep)
 
 
 def _each_piece(
@@ -243,33 +245,7 @@ def _transfer(
         _change_bit(scope, source.at, source.words, "^", piece.code)
     else:
         left = code.variable(source.call("take", piece.code))
-    name = zone.declaration.name
-    if place:
-        outside = negate(sets.within(place, 1, zone.capacity))
-        scope.fault(
-            outside,
-            span,
-            "No such place",
-            f"`{name}` has the places 1 to {zone.capacity}.",
-            "A grid's places count from 1, row by row.",
-        )
-        taken = binary(">=", target.piece_at(place.code), 0)
-        scope.fault(
-            taken,
-            span,
-            "That place is taken",
-            f"A piece already lies in that place of `{name}`.",
-            "Move that piece away first, or test that the place `is none`.",
-        )
-    elif zone.capacity < (zone.kind.dice or len(zone.kind.face_of)):
-        full = binary(">=", sets.count(sets.contents(target)).code, zone.capacity)
-        scope.fault(
-            full,
-            span,
-            "The zone is full",
-            f"`{name}` holds at most {zone.capacity} pieces.",
-            "Move a piece out first, or give the zone more room.",
-        )
+    _need_room(scope, target, place, span)
     entered: ir.Expr = 0
     if target.shape == SET:
         _change_bit(scope, target.at, source.words, "|", piece.code)
@@ -280,6 +256,33 @@ def _transfer(
     if _hides_tokens(target):
         _wipe(scope, zone.kind, piece.code)
     code.emit(Signal.MOVED, piece.code, source.index, left, target.index, entered, was_up)
+
+
+def _need_room(scope: Scope, target: Home, place: One | None, span: Span) -> None:
+    name, capacity = target.like.declaration.name, target.like.capacity
+    if place:
+        scope.fault(
+            negate(sets.within(place, 1, capacity)),
+            span,
+            "No such place",
+            f"`{name}` has the places 1 to {capacity}.",
+            "A grid's places count from 1, row by row.",
+        )
+        scope.fault(
+            binary(">=", target.piece_at(place.code), 0),
+            span,
+            "That place is taken",
+            f"A piece already lies in that place of `{name}`.",
+            "Move that piece away first, or test that the place `is none`.",
+        )
+    elif not _holds_all(target):
+        scope.fault(
+            binary(">=", sets.count(sets.contents(target)).code, capacity),
+            span,
+            "The zone is full",
+            f"`{name}` holds at most {capacity} pieces.",
+            "Move a piece out first, or give the zone more room.",
+        )
 
 
 def _change_bit(scope: Scope, at: ir.Expr, words: int, operator: str, piece: ir.Expr) -> None:

@@ -9,7 +9,7 @@ from attrs import evolve
 from rulesrun.compiler import bitsets, limits, sets
 from rulesrun.compiler.machine import Kind, Variable, Zone
 from rulesrun.compiler.scope import Scope, refuse
-from rulesrun.compiler.values import One
+from rulesrun.compiler.values import One, blank
 from rulesrun_dsl import model
 from rulesrun_dsl.diagnostics import Span
 
@@ -74,8 +74,7 @@ def _add_variable(scope: Scope, declaration: model.Variable) -> None:
             )
         initial = bitsets.of(items, size)
     else:
-        blank = 0 if type in (model.NUMBER, model.YES_NO) else model.NONE
-        initial = (value.low if isinstance(value, One) else blank,)
+        initial = (value.low if isinstance(value, One) else blank(type),)
     owners = _owners(scope, declaration.per, span)
     at = unit.reserve(list(initial), len(owners), span)
     unit.variables[declaration.name] = Variable(declaration, at, len(initial), owners, initial)

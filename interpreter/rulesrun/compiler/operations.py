@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from functools import reduce
 
 from rulesrun.compiler import bitsets, ir, places, sets
 from rulesrun.compiler.arithmetic import calculate
 from rulesrun.compiler.code import load
 from rulesrun.compiler.fold import binary, both, choice, either, negate
 from rulesrun.compiler.kernels.zones import STACK
-from rulesrun.compiler.machine import WINNERS, Kind
+from rulesrun.compiler.machine import WINNERS
 from rulesrun.compiler.scope import Catalogue, Scope, refuse
 from rulesrun.compiler.values import Bits, Interval, Listed, Many, One, Value, bounded, known, truth
 from rulesrun_dsl import model
 from rulesrun_dsl.model import NONE, Operation
+
+_WIDEST_KEY_TABLE = 1024  # keys that lie further apart are compared one by one
 
 
 def operate(scope: Scope, node: Operation) -> Value:
@@ -48,10 +51,6 @@ def everything(scope: Scope, type: model.Type, node: model.Node) -> Bits:
             return Bits(bitsets.of(range(kind.dice), size), size)
         return places.contents_of_all(scope, kind, kind.zones, node.span)
     return Bits(bitsets.of(range(size), size), size)
-
-
-def _kind(scope: Scope, node: model.Expr) -> Kind:
-    return scope.unit.kind((node.type.item or node.type).name, node.span)
 
 
 # ---- Players
@@ -129,21 +128,16 @@ def _in(scope: Scope, node: Operation) -> One:
     if isinstance(item, model.NamedPiece):
         return truth(bitsets.occupied(bitsets.common(copies(scope, item).words, bits(scope, source).words)))
     value = scope.one(item)
-    if (
-        isinstance(source, model.ListOf)
-        and source.items
-        and all(isinstance(i, model.NamedPiece) for i in source.items)
-    ):
-        words: bitsets.Words = ()
-        for name in source.items:
-            assert isinstance(name, model.NamedPiece)
-            words = bitsets.union(words, copies(scope, name).words)
+    items = source.items if isinstance(source, model.ListOf) else ()
+    names = [each for each in items if isinstance(each, model.NamedPiece)]
+    if names and len(names) == len(items):  # each name stands for all its copies
+        words = reduce(bitsets.union, (copies(scope, name).words for name in names))
         return truth(sets.contains(scope, Bits(words, scope.unit.size(item.type, item.span)), value))
     return truth(sets.contains(scope, scope.many(source), value))
 
 
 def _matches(scope: Scope, node: Operation) -> One:
-    kinds = [_kind(scope, operand) for operand in node.operands]
+    kinds = [scope.unit.kind_of(operand) for operand in node.operands]
     first, second = (scope.unit.rulebook.kinds[kind.name].attributes for kind in kinds)
     shared = [name for name in first if name in second]
     prints: Catalogue[Hashable] = Catalogue()
@@ -193,7 +187,7 @@ def _lookup(scope: Scope, node: Operation) -> One:
     low, high = min(rows, default=0), max(rows, default=0)
     if isinstance(key.code, int):
         return known(rows.get(key.code, NONE))
-    if high - low < 1024:
+    if high - low < _WIDEST_KEY_TABLE:
         row = scope.unit.look_up(
             (rows.get(k, NONE) for k in range(low, high + 1)), binary("-", key.code, low)
         )
@@ -275,7 +269,7 @@ def _top(scope: Scope, node: Operation) -> Value:
         return One(from_top(1), 0, pile.size - 1, home)
     wanted = scope.code.keep(scope.one(node.operands[1]).code)
     depth = bounded(choice(binary("<", wanted, count), wanted, count), 0, home.like.capacity)
-    words = bitsets.variables(scope.code, (0 for _ in pile.words))
+    words = bitsets.empty_variables(scope.code, pile.size)
     sets.each(
         scope,
         Interval(known(1), depth),
@@ -288,11 +282,11 @@ def _top(scope: Scope, node: Operation) -> Value:
 def _facing(scope: Scope, node: Operation) -> Bits:
     pieces = bits(scope, node.operands[0])
     select = bitsets.common if node.operator == "face_up" else bitsets.without
-    return pieces.part(select(pieces.words, places.face_up(_kind(scope, node))))
+    return pieces.part(select(pieces.words, places.face_up(scope.unit.kind_of(node))))
 
 
 def _holder(scope: Scope, node: Operation) -> One:
-    kind, piece = _kind(scope, node.operands[0]), scope.keep(scope.one(node.operands[0]))
+    kind, piece = scope.unit.kind_of(node.operands[0]), scope.keep(scope.one(node.operands[0]))
     holders = [
         zone.owner or 0 if zone.declaration.per and zone.declaration.per.type == model.PLAYER else NONE
         for zone in scope.unit.zones
@@ -306,7 +300,7 @@ def _holder(scope: Scope, node: Operation) -> One:
 
 
 def _place(scope: Scope, node: Operation) -> One:
-    kind, piece = _kind(scope, node.operands[0]), scope.keep(scope.present(node.operands[0]))
+    kind, piece = scope.unit.kind_of(node.operands[0]), scope.keep(scope.present(node.operands[0]))
     place = places.locate(scope, kind, piece, node.span).call("find_place", piece.code)
     return One(scope.code.variable(place), 0, max(scope.unit.zones[zone].capacity for zone in kind.zones))
 

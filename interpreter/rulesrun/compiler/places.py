@@ -8,7 +8,7 @@ from rulesrun.compiler import bitsets, ir, sets
 from rulesrun.compiler.code import call, load
 from rulesrun.compiler.fold import binary, negate
 from rulesrun.compiler.machine import Kind
-from rulesrun.compiler.scope import Scope, refuse
+from rulesrun.compiler.scope import Scope, refuse_before_play
 from rulesrun.compiler.values import Bits, Home, One
 from rulesrun_dsl import model
 from rulesrun_dsl.diagnostics import Span
@@ -51,24 +51,14 @@ def variable_address(scope: Scope, read: model.Read) -> tuple[ir.Expr, ir.Expr]:
     """The address, and the owner."""
     variable = scope.unit.variables.get(read.variable)
     if variable is None:
-        refuse(
-            read.span,
-            "Not known before play",
-            "A variable has no value before the game starts.",
-            "Use only numbers, options, `players`, values and tables here.",
-        )
+        refuse_before_play(read.span, "A variable has no value before the game starts.")
     whose = owner(scope, read.owner, variable.declaration.per)
     return binary("+", binary("*", whose, variable.width), variable.address(0)), whose
 
 
 def zones_named(scope: Scope, zone: model.ZoneRef) -> range:
     if zone.zone not in scope.unit.zones_named:
-        refuse(
-            zone.span,
-            "Not known before play",
-            "A zone holds nothing before the game starts.",
-            "Use only numbers, options, `players`, values and tables here.",
-        )
+        refuse_before_play(zone.span, "A zone holds nothing before the game starts.")
     return scope.unit.zones_named[zone.zone]
 
 

@@ -10,10 +10,8 @@ from rulesrun.compiler.code import call
 from rulesrun.compiler.fold import binary, both, choice, either, negate
 from rulesrun.compiler.scope import Scope, refuse
 from rulesrun.compiler.selection import each_of, each_selected, narrow, selected
-from rulesrun.compiler.values import Bits, Many, One, Value, bounded, truth
+from rulesrun.compiler.values import Bits, Many, One, Value, truth
 from rulesrun_dsl import model
-
-_ANY_NUMBER = (limits.SMALLEST_NUMBER, limits.LARGEST_NUMBER)
 
 
 def answer(scope: Scope, question: model.Question) -> Value:
@@ -60,10 +58,15 @@ def _plain_source(question: model.Question) -> model.Selector | None:
     return None if rest or loops else first
 
 
+def _size(scope: Scope, source: Many, question: model.Question) -> One:
+    """A range may have more items than the largest number."""
+    counted = sets.count(source)
+    return checked(scope, counted.code, counted.low, counted.high, question.span)
+
+
 def _count(scope: Scope, question: model.Question) -> One:
     if selector := _plain_source(question):
-        counted = sets.count(scope.keep(selected(scope, selector)))
-        return checked(scope, counted.code, counted.low, counted.high, question.span)
+        return _size(scope, scope.keep(selected(scope, selector)), question)
     code = scope.code
     total = code.variable(0)
     _each_batch(
@@ -156,8 +159,7 @@ def _random(scope: Scope, question: model.Question) -> One:
         refuse(question.span, "Chance inside a text", "A text cannot draw lots.", "Draw first, with `let`.")
     code = scope.code
     source = scope.keep(selected(scope, question.selectors[0]))
-    counted = sets.count(source)
-    choices = code.keep(checked(scope, counted.code, counted.low, counted.high, question.span).code)
+    choices = code.keep(_size(scope, source, question).code)
     result = code.variable(model.NONE)
     with code.when(choices):
         place = binary("+", draw(scope, f"random {question.type} in {scope.routine}", choices), 1)
@@ -190,7 +192,7 @@ def _consecutive(scope: Scope, question: model.Question) -> One:
     """
     code = scope.code
     count, remainders = code.variable(0), code.variable(0)
-    highest, lowest = code.variable(_ANY_NUMBER[0]), code.variable(_ANY_NUMBER[1])
+    highest, lowest = code.variable(limits.SMALLEST_NUMBER), code.variable(limits.LARGEST_NUMBER)
 
     def visit(bound: Scope, item: Value) -> None:
         measure = _measure(bound, question, item).code
@@ -209,7 +211,7 @@ def _consecutive(scope: Scope, question: model.Question) -> One:
         "Ask about a smaller collection.",
     )
     differ = binary("==", bitsets.count([remainders]), count)
-    return bounded(either(binary("==", count, 0), both(spans, differ)), 0, 1)
+    return truth(either(binary("==", count, 0), both(spans, differ)))
 
 
 _ANSWERS: dict[str, Callable[[Scope, model.Question], Value]] = {

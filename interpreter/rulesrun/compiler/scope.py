@@ -6,25 +6,37 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Generic, NoReturn, TypeVar
 
-from attrs import define, evolve, field, frozen
+from attrs import Factory, define, evolve, field, frozen
 
 from rulesrun.compiler import ir, limits
 from rulesrun.compiler.code import FUEL, Code
 from rulesrun.compiler.fold import binary
 from rulesrun.compiler.machine import FAULT, HEADER_SIZE, Decision, Ending, Kind, Signal, Variable, Zone
 from rulesrun.compiler.precompute import NotConstant, Precomputation
-from rulesrun.compiler.values import Bits, Many, One, Value, bounded, transform
+from rulesrun.compiler.sizes import LeastSizes
+from rulesrun.compiler.values import Bits, Many, One, Rewritable, Value, bounded
 from rulesrun_dsl import model
 from rulesrun_dsl.diagnostics import Diagnostic, RulesError, Span
 
 T = TypeVar("T", bound=Hashable)
-V = TypeVar("V", bound=Value)
-Print = dict[str, int | tuple[int, ...]]
+V = TypeVar("V", bound=Rewritable)
+Attributes = dict[str, int | tuple[int, ...]]
+
+_STEPS_WORTH_TRYING = 2_000  # to work a question out before play
 TOO_LONG = "This goes on too long"
 
 
 def refuse(span: Span | None, title: str, message: str, hint: str) -> NoReturn:
     raise RulesError(Diagnostic(title, message, span, hint))
+
+
+def refuse_before_play(span: Span, message: str) -> NoReturn:
+    refuse(
+        span,
+        "Not known before play",
+        message,
+        "Use only numbers, options, `players`, values and tables here.",
+    )
 
 
 class Catalogue(Generic[T]):
@@ -51,7 +63,7 @@ class Unit:
     teams: int = 0
     options: dict[str, int] = field(factory=dict)
     kinds: dict[str, Kind] = field(factory=dict)
-    left_out: dict[str, list[Print]] = field(factory=dict)  # faces that this set-up plays without
+    left_out: dict[str, list[Attributes]] = field(factory=dict)  # faces that this set-up plays without
     zones: list[Zone] = field(factory=list)
     zones_named: dict[str, range] = field(factory=dict)
     variables: dict[str, Variable] = field(factory=dict)
@@ -66,6 +78,9 @@ class Unit:
     texts: Catalogue[str] = field(factory=Catalogue)
     types: Catalogue[model.Type] = field(factory=Catalogue)
     spans: Catalogue[Span] = field(factory=Catalogue)
+    sizes: LeastSizes = field(
+        init=False, default=Factory(lambda unit: LeastSizes(unit.rulebook), takes_self=True)
+    )
     _table_names: Catalogue[tuple[int, ...]] = field(factory=Catalogue)
     _expansion: int = 0
     _nesting: int = 0
@@ -87,6 +102,10 @@ class Unit:
                 "Declare that kind of piece further up.",
             )
         return self.kinds[name]
+
+    def kind_of(self, pieces: model.Expr) -> Kind:
+        """Of one piece or several."""
+        return self.kind((pieces.type.item or pieces.type).name, pieces.span)
 
     def size(self, type: model.Type, span: Span) -> int:
         """How many values the type has, or in the case of numbers, how many a set can hold."""
@@ -145,7 +164,11 @@ class Unit:
 
     def grow(self, span: Span, amount: int = 1) -> None:
         self._expansion += amount
-        if self._expansion > limits.EXPANSION:
+        self.need_room(span, 0)
+
+    def need_room(self, span: Span, amount: int) -> None:
+        """Refuses the game unless it may still grow by this much."""
+        if self._expansion + amount > limits.EXPANSION:
             refuse(
                 span,
                 "The rules grow too large",
@@ -234,7 +257,7 @@ class Scope:
         return bounded(value.code, 0, value.high, value.home)
 
     def keep(self, value: V) -> V:
-        return transform(value, self.code.keep)  # type: ignore[return-value]
+        return value.rewritten(self.code.keep)
 
     def snapshot(self, value: V) -> V:
         """Like `keep`, for a value that will outlast changes to the zones."""
@@ -243,12 +266,12 @@ class Scope:
 
     # ---- Working things out before play
 
-    def simplified(self, lower: Callable[[], Value], fuel: int = 2_000) -> Value:
+    def simplified(self, lower: Callable[[], V]) -> V:
         """Lowers a value, and puts the answer in its place if that needs nothing but constants."""
         with self.code.aside() as statements:
             value = lower()
         try:
-            return self._precompute(statements, value, fuel)
+            return self._precompute(statements, value, _STEPS_WORTH_TRYING)
         except NotConstant:
             self.code.add(*statements)
             return value
@@ -263,23 +286,18 @@ class Scope:
         except NotConstant as problem:
             if problem.fault is not None:
                 raise RulesError(self.unit.faults.all()[problem.fault]) from None
-        refuse(
-            node.span,
-            "Not known before play",
-            "This must be settled before the game starts.",
-            "Use only numbers, options, `players`, values and tables here.",
-        )
+        refuse_before_play(node.span, "This must be settled before the game starts.")
 
     def number(self, node: model.Expr) -> int:
         value = self.constant(node)
         assert isinstance(value, One)
         return value.low
 
-    def _precompute(self, statements: list[ir.Statement], value: Value, fuel: int) -> Value:
+    def _precompute(self, statements: list[ir.Statement], value: V, fuel: int) -> V:
         run = Precomputation(self.unit.tables, fuel)
         if run.run(statements):
             raise NotConstant
-        return transform(value, run.value)
+        return value.rewritten(run.value)
 
     # ---- Guards
 

@@ -33,7 +33,7 @@ def narrow(scope: Scope, source: Bits, item: model.Binding, condition: model.Exp
     try:
         shared, mask = vectorise(scope.unit, member, source.size, statements, test, condition.span)
     except NeedsLoop:
-        passed = bitsets.variables(code, (0 for _ in source.words))
+        passed = bitsets.empty_variables(code, source.size)
 
         def visit(candidate: One) -> None:
             code.assign(member, candidate.code)
@@ -45,7 +45,7 @@ def narrow(scope: Scope, source: Bits, item: model.Binding, condition: model.Exp
         return source.part(passed)
     if not shared:
         return source.part(bitsets.common(source.words, mask))
-    passed = bitsets.variables(code, (0 for _ in source.words))
+    passed = bitsets.empty_variables(code, source.size)
     with code.when(bitsets.occupied(source.words)):
         code.add(*shared)
         bitsets.assign(code, passed, bitsets.common(source.words, mask))
@@ -61,9 +61,8 @@ def selected(scope: Scope, selector: model.Selector) -> Many:
         case Bits():
             return narrow(scope, source, item, selector.where)
         case Interval():
-            size = scope.unit.size(item.type, span)
-            size = max(1, min(size, source.last.high + 1)) if item.type == model.NUMBER else size
-            words = bitsets.variables(code, bitsets.of((), size))
+            size = sets.size_as_set(scope, source, item.type, span)
+            words = bitsets.empty_variables(code, size)
             _each_tested(
                 scope, source, selector, lambda _, value: sets.include(scope, words, value, item.type, span)
             )
@@ -150,7 +149,7 @@ def _each_group(
 
     def visit_pattern(pattern: One) -> None:
         with code.when(1 if size is None else binary("==", bitsets.count([pattern.code]), size)):
-            words = bitsets.variables(code, (0 for _ in source.words))
+            words = bitsets.empty_variables(code, source.size)
 
             def pick(position: One) -> None:
                 bitsets.insert(code, words, code.keep(bitsets.nth(source.words, position.code)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from rulesrun.compiler import bitsets, ir, limits
 from rulesrun.compiler.code import load
@@ -52,27 +53,28 @@ def constants(source: Many) -> Sequence[int]:
     return [item.low for item, _ in source.items]
 
 
+def size_as_set(scope: Scope, source: Many, item: model.Type, span: Span) -> int:
+    """A set of numbers is only as wide as its largest possible item needs."""
+    size = scope.unit.size(item, span)
+    return max(1, min(size, bounds(source)[1] + 1)) if item == model.NUMBER else size
+
+
 def as_bits(scope: Scope, source: Many, item: model.Type, span: Span) -> Bits:
     """Forgets the order of a list, its repeats and its `none`s."""
     if isinstance(source, Bits):
         return source
-    size = scope.unit.size(item, span)
-    low, high = bounds(source)
-    if item == model.NUMBER:
-        size = max(1, min(size, high + 1))
+    size, (low, high) = size_as_set(scope, source, item, span), bounds(source)
     if isinstance(source, Interval) and low >= 0 and high < size:
         first, last = source.first.code, source.last.code
         if isinstance(first, int) and isinstance(last, int):
             return Bits(bitsets.of(range(first, last + 1), size), size)
 
     def lower() -> Bits:
-        words = bitsets.variables(scope.code, bitsets.of((), size))
+        words = bitsets.empty_variables(scope.code, size)
         each(scope, source, span, lambda value: include(scope, words, value, item, span))
         return Bits(words, size)
 
-    bits = scope.simplified(lower)
-    assert isinstance(bits, Bits)
-    return bits
+    return scope.simplified(lower)
 
 
 def include(scope: Scope, words: tuple[ir.Var, ...], value: One, item: model.Type, span: Span) -> None:
@@ -186,7 +188,7 @@ def each(scope: Scope, source: Many, span: Span, visit: Visit, *, in_order: bool
         case Listed():
             for item, present in scope.keep(source).items:
                 scope.unit.grow(span)
-                scope.code.branch(present, lambda item=item: visit(item))  # type: ignore[misc]
+                scope.code.branch(present, partial(visit, item))
         case Interval():
             _each_number(scope, source, span, visit)
         case Bits() if all(word == 0 for word in source.words):

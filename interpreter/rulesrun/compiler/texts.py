@@ -47,7 +47,7 @@ def tell(scope: Scope, statements: list[ir.Statement]) -> None:
     faults = scope.unit.faults.all()
     can_fault = any(
         faults[each.value - 1].title != TOO_LONG
-        for each in walk.statements(tuple(statements))
+        for each in walk.statements(statements)
         if isinstance(each, ir.Store) and each.index == FAULT and isinstance(each.value, int)
     )
     with scope.code.when(1 if can_fault else WATCH):

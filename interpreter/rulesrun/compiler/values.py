@@ -6,6 +6,7 @@ A single value is a `One`. A collection takes the cheapest of three forms, and `
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Protocol, Self
 
 from attrs import evolve, frozen
 
@@ -14,8 +15,16 @@ from rulesrun.compiler.code import load
 from rulesrun.compiler.fold import binary
 from rulesrun.compiler.kernels.zones import GRID, ROW, SET, STACK
 from rulesrun.compiler.machine import Zone
+from rulesrun_dsl import model
 
 SHAPES = {"set": SET, "row": ROW, "stack": STACK, "grid": GRID}
+
+Rewrite = Callable[[ir.Expr], ir.Expr]
+
+
+class Rewritable(Protocol):
+    def rewritten(self, rewrite: Rewrite) -> Self:
+        """The same value, with each of its IR expressions put through `rewrite`."""
 
 
 @frozen
@@ -47,6 +56,9 @@ class Home:
         cell = binary("-", binary("+", self.places, 1), place) if self.shape == STACK else place
         return load(binary("+", self.count_at, cell))
 
+    def rewritten(self, rewrite: Rewrite) -> Home:
+        return Home(self.like, rewrite(self.index), rewrite(self.at))
+
 
 @frozen
 class One:
@@ -59,6 +71,11 @@ class One:
     low: int
     high: int
     home: Home | None = None
+
+    def rewritten(self, rewrite: Rewrite) -> Self:
+        code = rewrite(self.code)
+        low, high = (code, code) if isinstance(code, int) else (self.low, self.high)
+        return type(self)(code, low, high, self.home and self.home.rewritten(rewrite))
 
 
 @frozen
@@ -77,6 +94,10 @@ class Bits:
     def part(self, words: tuple[ir.Expr, ...]) -> Bits:
         return Bits(words, self.size, self.home, self.fresh)
 
+    def rewritten(self, rewrite: Rewrite) -> Self:
+        words = tuple(map(rewrite, self.words))
+        return evolve(self, words=words, home=self.home and self.home.rewritten(rewrite))
+
 
 @frozen
 class Listed:
@@ -84,11 +105,18 @@ class Listed:
 
     items: tuple[tuple[One, ir.Expr], ...]
 
+    def rewritten(self, rewrite: Rewrite) -> Self:
+        items = ((item.rewritten(rewrite), rewrite(present)) for item, present in self.items)
+        return type(self)(tuple((item, present) for item, present in items if present != 0))
+
 
 @frozen
 class Interval:
     first: One
     last: One
+
+    def rewritten(self, rewrite: Rewrite) -> Self:
+        return type(self)(self.first.rewritten(rewrite), self.last.rewritten(rewrite))
 
 
 Many = Bits | Listed | Interval
@@ -107,22 +135,6 @@ def truth(code: ir.Expr) -> One:
     return bounded(code, 0, 1)
 
 
-def transform(value: Value, change: Callable[[ir.Expr], ir.Expr]) -> Value:
-    """The same value with `change` applied to each of its IR expressions."""
-
-    def home(zone: Home | None) -> Home | None:
-        return zone and Home(zone.like, change(zone.index), change(zone.at))
-
-    def one(single: One) -> One:
-        return bounded(change(single.code), single.low, single.high, home(single.home))
-
-    match value:
-        case One():
-            return one(value)
-        case Bits():
-            return evolve(value, words=tuple(map(change, value.words)), home=home(value.home))
-        case Listed():
-            items = ((one(item), change(present)) for item, present in value.items)
-            return Listed(tuple((item, present) for item, present in items if present != 0))
-        case Interval():
-            return Interval(one(value.first), one(value.last))
+def blank(type: model.Type) -> int:
+    """What stands in for a single value that was never given."""
+    return 0 if type in (model.NUMBER, model.YES_NO) else model.NONE

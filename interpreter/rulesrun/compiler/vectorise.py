@@ -164,8 +164,10 @@ def _inputs(expr: ir.Expr) -> set[str]:
     names = set()
     for part in _parts(expr):
         match part:
-            case ir.Var(name) | ir.Load(name) if isinstance(part, ir.Var) or name == STATE:
-                names.add(name)
+            case ir.Var():
+                names.add(part.name)
+            case ir.Load() if part.array == STATE:
+                names.add(STATE)
             case ir.Call() | ir.Setting():
                 raise NeedsLoop
     return names

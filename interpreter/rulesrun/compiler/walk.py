@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from rulesrun.compiler import ir
@@ -29,7 +29,7 @@ def deep_recursion() -> Iterator[None]:
             sys.setrecursionlimit(limit)
 
 
-def statements(body: ir.Body) -> Iterator[ir.Statement]:
+def statements(body: Sequence[ir.Statement]) -> Iterator[ir.Statement]:
     """Every statement at any depth, in the order of the text."""
     pending = list(body[::-1])
     while pending:
@@ -83,6 +83,6 @@ def has_call(*roots: ir.Expr) -> bool:
     return any(isinstance(part, ir.Call) for part in subexpressions(*roots))
 
 
-def leaves(body: ir.Body) -> bool:
+def leaves(body: Sequence[ir.Statement]) -> bool:
     """Whether the body ends in a jump, so that control never runs off its end."""
     return bool(body) and isinstance(body[-1], (ir.Break, ir.Continue, ir.Return))
