@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import islice
+from os.path import commonprefix
 
 from rulesrun_dsl import limits
 
@@ -19,9 +20,12 @@ def suggest(word: str, candidates: Iterable[str]) -> str | None:
     if not 0 < len(typed) <= limits.NAME_LENGTH:
         return None
     best, fewest = None, min(3, (len(typed) + 1) // 3) + 1
+    letters = set(typed)
     for candidate in islice(candidates, _MOST_CANDIDATES):
         known = _plain(candidate)
-        if candidate != word and abs(len(known) - len(typed)) < fewest:
+        # Each letter that the candidate lacks takes a slip, which rules most candidates out cheaply.
+        at_least = max(abs(len(known) - len(typed)), len(letters.difference(known)))
+        if candidate != word and at_least < fewest:
             slips = _slips(typed, known, fewest)
             if slips < fewest:
                 best, fewest = candidate, slips
@@ -40,6 +44,8 @@ def _plain(word: str) -> str:
 
 def _slips(typed: str, known: str, too_many: int) -> int:
     """How many letters must be added, dropped, changed or swapped; gives up at `too_many`."""
+    alike = len(commonprefix([typed, known]))
+    typed, known = typed[alike:], known[alike:]
     earlier: list[int] = []
     previous = list(range(len(known) + 1))
     for i, letter in enumerate(typed, 1):
