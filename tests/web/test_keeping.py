@@ -77,7 +77,7 @@ def test_a_move_that_cannot_be_saved_is_not_made(serve, pocket, monkeypatch):
 
 def test_a_campaign_goes_on_across_restarts_and_counts_each_game_once(serve, pocket):
     save(pocket, POCKET + SERIES)
-    served = serve(pocket)
+    served, seeds = serve(pocket, seed=None), set()
     table = served.book("human random", campaign=True)
     for played in (1, 2):
         served.sit(table, 1).play_out()
@@ -87,9 +87,11 @@ def test_a_campaign_goes_on_across_restarts_and_counts_each_game_once(serve, poc
         assert ann.latest["scene"]["outcome"]
         assert ann.latest["logbook"]["rows"] == [["Overall", str(played)]]
         assert ann.latest["has_next_game"] == (played == 1)
+        seeds.add(served.state(table).seed)
         ann.send("again")
         answer = ann.until("opening" if played == 1 else "refusal")
     assert answer["sentence"] == "The campaign is over."
+    assert len(seeds) == 2 and min(seeds) > 10**9  # too many to search; by chance it fails once in 2**32 runs
 
 
 def test_a_hint_is_a_legal_move(serve, pocket):

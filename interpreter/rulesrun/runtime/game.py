@@ -42,6 +42,11 @@ def load(
     return Game(rulesrun_dsl.load_rulebook(file, examples=False), players, options, engine)
 
 
+def secret_seed() -> int:
+    """One of too many for a player to search for the seed that deals their own hand."""
+    return secrets.randbits(63)
+
+
 class Game:
     """Holds no position and no seed, so any number of states and threads may share one.
 
@@ -103,7 +108,7 @@ class Game:
 
         `listener(array, signal, values)` hears each raw signal first, and may rewrite the array.
         """
-        return State.begin(self, secrets.randbelow(10**9) if seed is None else operator.index(seed), listener)
+        return State.begin(self, secret_seed() if seed is None else operator.index(seed), listener)
 
     def zone_index(self, name: str, owner: Plain = None) -> int:
         zones, owners = self.machine.zones, self.catalogue.zone_owners

@@ -23,8 +23,6 @@ from rulesrun.web.record import Record, Seat, new_key, write_record
 from rulesrun.web.settings import Settings
 from rulesrun_dsl import model
 
-_SEED_BITS = 62  # too many to search for the one that deals your hand
-
 
 def logbook_path(path: Path) -> Path:
     return path.with_suffix(".logbook")
@@ -46,8 +44,7 @@ class Table:
 
     @classmethod
     def create(cls, path: Path, rulebook: model.Rulebook, plan: Plan, settings: Settings) -> Table:
-        seed = secrets.randbits(_SEED_BITS) if settings.seed is None else settings.seed
-        players, engine, campaign = len(plan.seats), settings.engine, None
+        players, seed, engine, campaign = len(plan.seats), settings.seed, settings.engine, None
         if plan.campaign:
             logbook = logbook_path(path)
             campaign = Campaign(rulebook, players, plan.options, path=logbook, seed=seed, engine=engine)
