@@ -8,6 +8,12 @@ from typing import Any
 import pytest
 from tests.web.support import CHROMIUM_FLAGS, PATIENCE, POCKET, Served, find_chromium
 
+# A toast goes after a few seconds, which a busy machine may spend elsewhere.
+KEEP_LAST_TOAST = """new MutationObserver(() => {
+    const toast = document.getElementById("toast")?.textContent;
+    if (toast) document.documentElement.dataset.lastToast = toast;
+}).observe(document, {childList: true, subtree: true})"""
+
 
 @pytest.fixture
 def serve() -> Iterator[Callable[..., Served]]:
@@ -54,6 +60,7 @@ def open_page(browser: Any) -> Iterator[Callable[..., Any]]:
         usual = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"}
         contexts.append(browser.new_context(**usual | settings))
         page = contexts[-1].new_page()
+        page.add_init_script(KEEP_LAST_TOAST)
         page.set_default_timeout(PATIENCE * 1000)
         page.on("pageerror", lambda error: errors.append(error.stack))
         page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))

@@ -86,7 +86,7 @@ class Served:
 
     def request(self, seats: str, **plan: Any) -> httpx.Response:
         """`seats` is like `human:Ann random`."""
-        listed = [dict(zip(("who", "name"), seat.split(":"), strict=False)) for seat in seats.split()]
+        listed = [dict(zip(("who", "name"), seat.split(":"), strict=False)) for seat in seats.split(" ")]
         return self.http.post(
             "/api/tables", json={"game": next(iter(self.hall.offers)), "seats": listed} | plan
         )

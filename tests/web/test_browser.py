@@ -20,8 +20,19 @@ def turn(page):
     return page.locator("body").get_attribute("data-turn")
 
 
+def on_turn(page):
+    """A page ignores clicks until the server has answered the last one."""
+    return page.locator("body[data-turn=mine]")
+
+
+def expect_refusal(page, target, sentence):
+    page.evaluate("delete document.documentElement.dataset.lastToast")
+    target.click()
+    expect(page.locator("html")).to_have_attribute("data-last-toast", sentence)
+
+
 def test_two_people_and_two_bots_fly_a_crew_mission(serve, open_page):
-    served = serve("crew", seed=2)
+    served = serve("crew")
     ann = open_page(served.address)
     ann.get_by_label("Name in seat 1").fill("Ann")
     ann.get_by_label("Name in seat 3").fill("Cleo")
@@ -41,7 +52,7 @@ def test_two_people_and_two_bots_fly_a_crew_mission(serve, open_page):
     cleo.keyboard.press("Escape")  # a phone opens with the briefing
 
     room = served.hall.bookings[0].room
-    pages, clicked, was_refused = {1: ann, 3: cleo}, [], False
+    pages, clicked, refused = {1: ann, 3: cleo}, [], set()
     give_up_at = time.monotonic() + 5 * PATIENCE
     while not (state := room.table.state).outcome:
         assert time.monotonic() < give_up_at, served.reports
@@ -49,17 +60,23 @@ def test_two_people_and_two_bots_fly_a_crew_mission(serve, open_page):
         if page is None or turn(page) != "mine":
             ann.wait_for_timeout(10)
             continue
-        if page.get_by_role("button", name="Skip").count():
+        asked, barred = page.locator("#prompt").inner_text(), page.locator("#home .piece.barred")
+        if "Play a card" in asked and barred.count():
+            expect_refusal(page, barred.first, "Follow the suit that was led")
+        if "Show your highest" in asked and page not in refused:
+            # Whatever the deal, ten cards hold a rocket or the middle one of three in a colour.
+            is_rocket = barred.first.get_attribute("data-face").startswith("rocket")
+            expect_refusal(
+                page, barred.first, re.compile("^Rockets cannot" if is_rocket else "^The card must")
+            )
+            refused.add(page)
+        if "Skip" in asked:
             page.get_by_role("button", name="Skip").click()
             continue
-        if page.locator(".piece.barred").count() and "Play a card" in page.locator("#prompt").inner_text():
-            page.locator(".piece.barred").first.click()
-            expect(page.locator("#toast")).to_have_text("Follow the suit that was led")
-            was_refused = True
         clicked.append(page.locator(".piece.legal").first.get_attribute("data-face"))
         page.locator(".piece.legal").first.click()
 
-    assert was_refused and len(clicked) >= 4
+    assert len(refused) == 2 and len(clicked) >= 4
     assert clicked == [move.parts[0].text for move in state.history if move.seat in pages and move.parts]
     for page in pages.values():
         expect(page.locator("#prompt")).to_contain_text(
@@ -84,14 +101,14 @@ def test_a_stargaze_turn_with_a_pair_kept_and_a_wrong_flip(serve, open_page):
     misses = [index for index, marker in enumerate(markers) if sought not in marker["resources"]][:2]
 
     def flip(zone, index):
-        page.locator(f'[data-spot="{zone}:{index}"].legal').click()
+        on_turn(page).locator(f'[data-spot="{zone}:{index}"].legal').click()
         return page.locator(f'[data-spot="{zone}:{index}"]')
 
     expect(flip("clusters", 0)).to_have_attribute("data-face", clusters[0].text)
-    page.get_by_role("button", name="Keep").click()
-    expect(page.locator("#toast")).to_have_text("You need at least a pair to keep")
+    keep = on_turn(page).get_by_role("button", name="Keep")
+    expect_refusal(page, keep, "You need at least a pair to keep")
     expect(flip("clusters", clusters.index(clusters[0], 1))).to_have_attribute("data-face", clusters[0].text)
-    page.get_by_role("button", name="Keep").click()
+    keep.click()
     expect(page.locator("#home .score")).to_have_text("1")
     expect(page.locator(".facts.shared")).to_contain_text(sought)
 
@@ -172,6 +189,21 @@ def test_text_stays_text_and_the_page_outlives_rule_changes_and_its_server(serve
     expect(page.locator(".notice")).to_have_count(0)
     page.locator(".piece.legal").first.click()
     expect(page.locator('[data-zone="pile"] .face')).to_have_count(2)
+
+
+def test_on_a_phone_several_moves_that_name_a_player_leave_room_for_the_table(serve, open_page, pocket):
+    favours = ["thank", "tease", "tempt"]
+    rules = POCKET.replace("ask everyone at once: hide", f"each player: ask you: {' or '.join(favours)}")
+    actions = "".join(f'action {name}(p in others) "Choose whom to {name} today"\n' for name in favours)
+    pocket.write_text(rules + actions)
+    served = serve(pocket)
+    table = served.book("human human:Ben")
+    page = open_page(served.address + table["seats"][0]["link"], **PHONE)
+    expect(page.locator("#prompt")).to_have_text("Your turnThank · Tease · Tempt")
+    page.locator(".plate.legal").tap()
+    page.get_by_role("button", name="Tease Ben").tap()
+    expect(page.locator("#prompt")).to_contain_text("Waiting for Ben")
+    assert served.state(table).history[0].text == "tease 2"
 
 
 @pytest.mark.slow

@@ -30,6 +30,7 @@ def test_wrong_moves_and_messages_change_nothing(serve, pocket):
     assert ann.refusal("move", move=7) == "`move` must be text."
     assert ann.refusal("move", move=mine, seat=True) == "`seat` must be a whole number."
     assert ann.refusal("again") == "This game is not over yet."
+    assert ann.refusal("go_on") == "The game is going on already."
     assert ann.refusal("why", move=mine) == "Choose among the marked pieces."
     assert ann.refusal("dance").startswith("`type` must be one of")
     assert "too long" in ann.refusal("move", move="x" * limits.MESSAGE_BYTES)
@@ -73,6 +74,7 @@ def test_a_faulty_request_for_a_table_says_what_is_wrong(serve, pocket):
         (served.request("human"), "Pocket is for 2 players, not 1."),
         (served.request("human oracle"), "Each seat needs `who`, one of: human, smart, random."),
         (served.request("human:Ann human:ann"), "Two players have the same name."),
+        (served.request("human:Player\u00a02 human"), "Two players have the same name."),
         (served.request(f"human:{'A' * 25} human"), "A name has at most 24 characters."),
         (served.request("human:A\x1b[2J human"), "A name cannot hold control characters."),
         (served.request("human human", game="../crew"), "`game` must be one of: pocket."),

@@ -21,5 +21,5 @@ def advice(view: View, names: Mapping[int, str]) -> Json:
 
 def _estimate(best: Advice) -> str:
     if best.chance is not None:
-        return f" (about {best.chance:.0%} to win)"
+        return f" (won {best.chance:.0%} of trials)"
     return "" if best.points is None else f" (about {best.points:+.1f} points)"

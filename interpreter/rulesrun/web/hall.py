@@ -15,7 +15,7 @@ from attrs import define
 from rulesrun.runtime import files
 from rulesrun.runtime.errors import SaveError
 from rulesrun.runtime.sight import Viewer
-from rulesrun.web.lobby import Plan
+from rulesrun.web.lobby import Plan, seat_name
 from rulesrun.web.messages import Json, Refusal
 from rulesrun.web.record import Record, read_record
 from rulesrun.web.room import Room
@@ -50,7 +50,7 @@ class Booking:
             "seats": [
                 {
                     "who": seat.who,
-                    "name": seat.name or f"Player {n}",
+                    "name": seat_name(n, seat.name),
                     "link": seat.key and f"/table/{seat.key}",
                 }
                 for n, seat in enumerate(record.seats, 1)

@@ -62,9 +62,13 @@ def kinds_of_seat(settings: Settings) -> list[str]:
     return list(dict.fromkeys([HUMAN, *bots, *settings.seats]))
 
 
+def seat_name(number: int, given: str) -> str:
+    return given or f"Player {number}"
+
+
 def read_plan(request: Json, settings: Settings) -> Plan:
     seats = tuple(_seat(seat, kinds_of_seat(settings)) for seat in field(request, "seats", list))
-    names = [name.casefold() for _, name in seats if name]
+    names = [seat_name(number, name).casefold() for number, (_, name) in enumerate(seats, 1)]
     if len(set(names)) < len(names):
         raise Refusal("Two players have the same name.")
     options = field(request, "options", dict, {})

@@ -156,6 +156,8 @@ class Room:
     async def _go_on(self, visitor: Visitor, message: Json) -> None:
         async with self._turnstile:
             self._check_in_charge(visitor, message)
+            if not self.table.breach and not self._fault:
+                raise Refusal("The game is going on already.")
             await self.threads.work(self.table.give_up_later_moves)
             self._start_afresh()
 

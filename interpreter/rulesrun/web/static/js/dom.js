@@ -24,6 +24,8 @@ export function fill(element, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 
+export const narrowScreen = matchMedia("(max-width: 760px)");
+
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** The server's sentences put names in `backticks`. */

@@ -1,12 +1,10 @@
 // Lays the table out: the viewer at the near edge, the others round it in order of play, the shared zones
 // in the middle. Then it shrinks the pieces until all of it fits.
 
-import { byId, fill, h } from "../dom.js";
+import { byId, fill, h, narrowScreen } from "../dom.js";
 import { drawFact } from "./facts.js";
 import { drawHome, drawSeat } from "./seats.js";
 import { countOf, drawZones } from "./zones.js";
-
-const narrowScreen = matchMedia("(max-width: 760px)");
 
 const [felt, field, narration, home] = ["felt", "field", "narration", "home"].map(byId);
 const STEP = 0.05;

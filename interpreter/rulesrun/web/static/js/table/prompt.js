@@ -1,6 +1,6 @@
 // The bar under the table: whose turn it is, and a button for whatever cannot be clicked on the table.
 
-import { byId, capitalised, fill, h } from "../dom.js";
+import { byId, capitalised, fill, h, narrowScreen } from "../dom.js";
 import { isPiece } from "./composer.js";
 import { logbookTable } from "./panels.js";
 import { sign } from "./pieces.js";
@@ -9,8 +9,9 @@ const MOST_BUTTONS = 16;
 
 const nameOf = (scene, number) => scene.players[number - 1].name;
 
-export function headline({ scene, composer, latestMove }) {
+export function headline({ scene, composer, latestMove, isHalted }) {
   if (scene.outcome) return scene.outcome.result;
+  if (isHalted) return "Paused";
   if (composer)
     return composer.actor === scene.seat ? "Your turn" : `Your turn, for ${nameOf(scene, composer.actor)}`;
   const names = new Intl.ListFormat("en").format(scene.to_move.map((number) => nameOf(scene, number)));
@@ -52,9 +53,10 @@ function choosing(page, actions) {
   const open = composer.actions.filter((action) => composer.open.some(({ move }) => move.action === action));
   const asked = open.filter((action) => action !== skip?.action);
   const described = asked.length > 2 ? asked.filter((action) => action.asks_for.length) : asked;
+  const isBrief = narrowScreen.matches && described.length > 2;
   const detail = picks.length
     ? `${open.length === 1 ? `${capitalised(open[0].label)}: ` : ""}${picks.map(({ part }) => part.label).join(", ")}`
-    : described.map(description).join(" · ");
+    : described.map((action) => (isBrief ? capitalised(action.label) : description(action))).join(" · ");
   const barred = composer.actions.filter(
     (action) => !picks.length && !open.includes(action) && !action.asks_for.length,
   );
@@ -83,6 +85,8 @@ function actionControls(action, { composer }, actions, isOneOfSeveral) {
   }
   const parts = composer.nextParts(action);
   if (parts.every((part) => isPiece(part) && part.spots.length)) return null;
+  // On a phone, several rows of names would push the table out of sight, and the nameplates do the same job.
+  if (narrowScreen.matches && isOneOfSeveral && parts.every((part) => part.player)) return null;
   const asksFor = action.asks_for[composer.picks.length].replaceAll("_", " ");
   const isAWord = asksFor.length > 2 && composer.picks.length > 0;
   const label = isOneOfSeveral || !composer.picks.length ? action.label : isAWord ? asksFor : "";
