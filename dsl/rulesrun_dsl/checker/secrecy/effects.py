@@ -10,6 +10,7 @@ from attrs import evolve, field, frozen
 from rulesrun_dsl.checker.secrecy.formulas import Formulas
 from rulesrun_dsl.checker.secrecy.knowledge import EVERYONE, NOT_ACTOR, Knowledge, Secrecy, Situation
 from rulesrun_dsl.diagnostics import Span
+from rulesrun_dsl.model import Binding
 
 
 @frozen
@@ -24,13 +25,17 @@ class Assigned:
 
 @frozen
 class Handled:
-    """Pieces of the `sources` end up in `destination`. With `in_view`, everyone knows which they are."""
+    """Pieces of the `sources` end up in `destination`. With `in_view`, everyone knows which they are.
+
+    With `singly`, it is the one piece that a local names.
+    """
 
     verb: Literal["move", "shuffle", "roll", "flip down"]
     sources: frozenset[str]
     destination: str
     in_view: bool
     span: Span = field(eq=False)
+    singly: bool = False
 
 
 Effect = Asked | Assigned | Handled
@@ -41,7 +46,7 @@ def after(
 ) -> Situation:
     """The situation once these effects have happened, in any order and any number of times."""
     handlings = [effect for effect in effects if isinstance(effect, Handled)]
-    locals = {binding: _handled(known, handlings, formulas) for binding, known in at.locals.items()}
+    locals = {binding: _handled(binding, known, handlings, formulas) for binding, known in at.locals.items()}
     shown = at.shown
     for effect in effects:
         match effect:
@@ -58,7 +63,7 @@ def after(
     return Situation(locals, at.shown if keep_shown else shown, at.you)
 
 
-def _handled(known: Knowledge, handlings: list[Handled], formulas: Formulas) -> Knowledge:
+def _handled(local: Binding, known: Knowledge, handlings: list[Handled], formulas: Formulas) -> Knowledge:
     while known.zones:
         before = known
         for effect in handlings:
@@ -68,6 +73,8 @@ def _handled(known: Knowledge, handlings: list[Handled], formulas: Formulas) -> 
                 known = known.part() if zone in known.zones else known
                 continue
             known = evolve(known, zones=known.zones | {zone}, whole=False, one_zone=False)
+            if effect.verb == "move" and local.type.item and not effect.singly:
+                known = known.sorted()  # pieces keep an order only in the zone they were taken from
             if effect.verb == "roll":
                 known = evolve(known, face=known.face | formulas.sight(zone, effect.span))
             elif zone in (formulas.hidden if effect.verb == "shuffle" else formulas.hidden_sets):

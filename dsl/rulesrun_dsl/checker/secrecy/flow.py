@@ -285,7 +285,8 @@ class Flow:
         moved, zone = self.formulas.of(node.pieces, at), node.destination.zone
         is_open = not self.formulas.of(node.destination, evolve(at, shown=frozenset())).face
         # A piece that lands in the open may say where it goes, as in `move c to pile of c.suit`.
-        locals_moved = [part for part in _parts(node.pieces) if isinstance(part, m.Local)]
+        parts = _parts(node.pieces)
+        locals_moved = [part for part in parts if isinstance(part, m.Local)]
         seen = at
         if zone not in self.formulas.hidden:
             is_open = True
@@ -293,10 +294,12 @@ class Flow:
                 seen = self._show(part, seen, lasting=True)
         self.public(node.destination.owner, seen, "decides where the pieces go")
         self.public(node.place, seen, "decides where the pieces go")
-        following = self._happen(node, [Handled("move", moved.zones, zone, not moved.face, node.span)], at)
+        singly = len(parts) == len(locals_moved) == 1 and not parts[0].type.item
+        effect = Handled("move", moved.zones, zone, not moved.face, node.span, singly)
+        following = self._happen(node, [effect], at)
         for part in locals_moved:
             face = PUBLIC if is_open else at.locals[part.binding].face
-            spot = PUBLIC
+            spot = face if part.type.item else PUBLIC  # several now come in the order of their faces
             if zone in self.formulas.hidden_sets and not is_open:
                 spot = Secrecy(NOT_ACTOR, f"where a piece lies after it was mixed into `{zone}`", node.span)
             if not at.locals[part.binding].expired:

@@ -177,7 +177,7 @@ class Formulas:
                 each.cells[node.name] for each in (rows if row is None else rows[row : row + 1])
             )
             found = [self.guarded(owner, cell, Situation(shown=shown)) for cell in cells]
-            return reduce(Knowledge.either, found) if found else OPEN
+            return _one_of(node, found)
 
         return self._remembered((node.owner.type, node.name, row, shown, owner), column).veiled(owner)
 
@@ -199,7 +199,7 @@ class Formulas:
             if case.condition:
                 guard |= self.guarded(guard, case.condition, at).face
             values.append(self.guarded(guard, case.value, at))
-        return reduce(Knowledge.either, values).veiled(guard)
+        return _one_of(node, values).veiled(guard)
 
     def item(self, selector: m.Selector, source: Knowledge) -> Knowledge:
         """Of the selector's name, as far as its source and a `where p is not you` tell."""
@@ -258,12 +258,14 @@ class Formulas:
                 return plain(first.shape)
             case "holder" | "place":
                 return plain(first.spot)
-            case "index" | "top" | "groups":
+            case "groups":
+                return first.part().sorted().veiled(self._faces(operands[1:], at))
+            case "index" | "top":
                 return first.part().veiled(self._faces(operands[1:], at))
             case "face_up" | "face_down":
                 which = first.shape if first.whole else first.shape | (first.face & first.spot)
                 if operator == "face_down":
-                    return first.veiled(which)
+                    return (first if first.one_zone else first.sorted()).veiled(which)
                 return evolve(first.part(), face=which, shape=which, spot=which, named=False)
             case "is" | "in" | "union" | "without" if holds_pieces(operands[0]):
                 return _between_pieces(node, first, self.of(operands[1], at))
@@ -272,6 +274,12 @@ class Formulas:
                 is_you = taken.seat == 0 and isinstance(operands[1], m.ListOf)
                 return Knowledge(seat="other" if is_you else first.seat).veiled(first.face | taken.face)
         return plain(first.face | self._faces(operands[1:], at))
+
+
+def _one_of(node: m.Expr, alternatives: list[Knowledge]) -> Knowledge:
+    """A collection that may be any of several keeps the order of none."""
+    known = reduce(Knowledge.either, alternatives) if alternatives else OPEN
+    return known.sorted() if node.type.item and len(alternatives) > 1 else known
 
 
 def _between_pieces(node: m.Operation, left: Knowledge, right: Knowledge) -> Knowledge:
@@ -284,5 +292,4 @@ def _between_pieces(node: m.Operation, left: Knowledge, right: Knowledge) -> Kno
         return plain(overlap)
     if node.operator == "without":
         return left.part().veiled(overlap)
-    both = left.either(right)
-    return evolve(both, spot=both.spot | both.face).veiled(overlap)
+    return left.either(right).sorted().veiled(overlap)

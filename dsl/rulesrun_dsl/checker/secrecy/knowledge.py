@@ -67,6 +67,10 @@ class Knowledge:
             return self
         return evolve(self, face=self.face | secrecy, shape=self.shape | secrecy, spot=self.spot | secrecy)
 
+    def sorted(self) -> Knowledge:
+        """Of pieces that come in the order of their faces, so that pointing at the first tells of them."""
+        return evolve(self, spot=self.spot | self.face) if self.face.level > self.spot.level else self
+
     def part(self) -> Knowledge:
         return evolve(self, whole=False, alias=None) if self.whole or self.alias else self
 
