@@ -59,6 +59,11 @@ TOO_MUCH = {
         "The rules grow too large",
         "phase p: total = count(" + ", ".join(f"n{n} in [1, 2, 3, 4, total]" for n in range(20)) + ")",
     ),
+    "cases": (
+        "The rules grow too large",
+        doubling("define", ":\n  {0} if total > 0\n  otherwise {0}")
+        + 'define f40 = pile\naction take(c in f0) "Take"\nphase p: ask 1: take',
+    ),
     "joined lists": (
         "The rules grow too large",
         "phase p:\n  let l40 = [total]\n"

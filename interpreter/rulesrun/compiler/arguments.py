@@ -54,19 +54,26 @@ def _size(unit: Unit, parameter: model.Parameter) -> int:
 
 
 def _zone_name(rulebook: model.Rulebook, source: model.Expr) -> str | None:
-    match source:
-        case model.ZoneRef():
-            return source.zone
-        case model.Operation(operator="face_up" | "face_down" | "without" | "top"):
-            return _zone_name(rulebook, source.operands[0])
-        case model.Question(name="those"):
-            return _zone_name(rulebook, source.selectors[0].source)
-        case model.Call():
-            return _zone_name(rulebook, rulebook.defines[source.define].value)
-        case model.Cases():
-            names = {_zone_name(rulebook, case.value) for case in source.cases}
-            return names.pop() if len(names) == 1 else None
-    return None
+    """The one zone that the items come from in every case, if there is such a zone."""
+    names: set[str] = set()
+    pending, followed = [source], set()
+    while pending:
+        match node := pending.pop():
+            case model.ZoneRef():
+                names.add(node.zone)
+            case model.Operation(operator="face_up" | "face_down" | "without" | "top"):
+                pending.append(node.operands[0])
+            case model.Question(name="those"):
+                pending.append(node.selectors[0].source)
+            case model.Call():
+                if node.define not in followed:
+                    followed.add(node.define)
+                    pending.append(rulebook.defines[node.define].value)
+            case model.Cases():
+                pending += (case.value for case in node.cases)
+            case _:
+                return None
+    return names.pop() if len(names) == 1 else None
 
 
 def _kind_with_copies(scope: Scope, parameter: model.Parameter) -> Kind | None:

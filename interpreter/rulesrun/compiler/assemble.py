@@ -72,7 +72,7 @@ def _set_up(
             f"A game has at most {limits.PLAYERS} players.",
             "Use fewer dummies.",
         )
-    if len(rulebook.actions) > limits.ACTIONS:
+    if len(rulebook.actions.keys() - {"skip"}) > limits.ACTIONS:
         refuse(
             rulebook.draft.heading.span,
             "Too many actions",
