@@ -31,7 +31,8 @@ def _collect(value: object, found: list[m.Node]) -> None:
 def children(node: m.Node) -> list[m.Node]:
     """The nodes directly inside this one, in the order of its fields."""
     found: list[m.Node] = []
-    for name in _parts(type(node)):  # type: ignore[arg-type]
+    kind: type = type(node)
+    for name in _parts(kind):
         _collect(getattr(node, name), found)
     return found
 

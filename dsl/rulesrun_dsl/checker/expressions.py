@@ -14,7 +14,7 @@ from rulesrun_dsl import model as m
 from rulesrun_dsl import syntax as s
 from rulesrun_dsl.checker import calls, fields, operators, words
 from rulesrun_dsl.checker.mistakes import UNKNOWN, GiveUp, Mistake, describe, known, listed, quote, unknown
-from rulesrun_dsl.checker.names import Scope, collection_of, item_of, too_deep
+from rulesrun_dsl.checker.names import BUILT_IN_VALUES, Scope, collection_of, item_of, too_deep
 
 
 def infer(node: s.Expr, scope: Scope, wanted: m.Type | None = None) -> m.Expr:
@@ -147,7 +147,7 @@ def vagueness(node: s.Expr, scope: Scope) -> int:
             return 5
         case s.Name(text=text):
             types = scope.names.label_types.get(text, ())
-            if text in scope.locals or text in scope.names.values or text in words.BUILT_IN_VALUES:
+            if text in scope.locals or text in scope.names.values or text in BUILT_IN_VALUES:
                 return 1 if types else 0
             return 2 if len(types) == 1 or (not types and text in scope.names.steps) else 3
         case s.PieceName():

@@ -23,8 +23,7 @@ from rulesrun_dsl.checker.mistakes import (
     listed,
     quote,
 )
-from rulesrun_dsl.checker.names import BUILT_IN_VALUES as BUILT_IN_VALUES
-from rulesrun_dsl.checker.names import Scope, item_of, literal
+from rulesrun_dsl.checker.names import BUILT_IN_VALUES, Scope, item_of, literal
 from rulesrun_dsl.diagnostics import Span
 
 # Any run of words parses as a piece's name, so these phrases arrive here.

@@ -26,7 +26,7 @@ def choose_engine(choice: str = "auto") -> EngineName:
 
 def build(program: Linked, choice: str = "auto", *, optimised: bool = True) -> Engine:
     """Native code that is not `optimised` is ready ten times as soon, and runs several times slower."""
-    if choice == "auto" and program.emitting or choose_engine(choice) == "python":
+    if (choice == "auto" and program.emitting) or choose_engine(choice) == "python":
         return PythonEngine(program)
     from rulesrun.engines.native import NativeEngine
 
