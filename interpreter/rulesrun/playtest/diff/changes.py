@@ -197,13 +197,14 @@ def _edits(old: Node | None, new: Node | None) -> Iterator[Edit]:
 def _edits_within(old: Node, new: Node) -> Iterator[Edit]:
     was, now = _parts(old), _parts(new)
     differing = [name for name in was if was[name] != now[name]]
-    if "original" in differing and (_is_built_on(new, old) or _is_built_on(old, new)):
+    is_addition = "original" in differing and _is_built_on(new, old)
+    if is_addition or ("original" in differing and _is_built_on(old, new)):
         differing.remove("original")
     inner = [name for name in differing if name == "original" or _holds_units(was[name], now[name])]
     if head := [name for name in differing if name not in inner]:
         spots = _first_difference(tuple(was[name] for name in head), tuple(now[name] for name in head))
         sides = [
-            Side(_lines(spot or node.span, 1), spot or node.span, node.span)
+            Side(_head_line(node, spot or node.span), spot or node.span, node.span)
             for node, spot in zip((old, new), spots, strict=True)
         ]
         is_text = isinstance(old, syntax.Say | syntax.Finish | syntax.End)
@@ -212,7 +213,9 @@ def _edits_within(old: Node, new: Node) -> Iterator[Edit]:
             sides = [evolve(side, text=_lines(side.region)) for side in sides]
         yield Edit(sides[0], sides[1], "wording" if is_wording else "play")
     for name in inner:
-        for edit in _in_sequence(list(_nodes_in(was[name])), list(_nodes_in(now[name]))):
+        # What a replacement keeps through `original` is not gone.
+        before = [] if is_addition and name != "hooks" else list(_nodes_in(was[name]))
+        for edit in _in_sequence(before, list(_nodes_in(now[name]))):
             is_untraced = isinstance(old, syntax.Define | syntax.Rule) and name != "original"
             yield _in_formula(edit, old, new, name) if is_untraced else edit
 
@@ -277,15 +280,25 @@ def _whole(node: Node | None) -> Side | None:
     return Side(_lines(node.span), node.span, node.span) if node else None
 
 
+def _head_line(node: Node, spot: Span) -> str:
+    """The node's own part of the line with that spot, without a body that follows on it."""
+    text = spot.source.text
+    start, end = spot.start - spot.column + 1, text.find("\n", spot.start)
+    if spot.source is node.span.source:
+        bodies = [each.span for each in _nodes_in(tuple(_parts(node).values())) if isinstance(each, _UNITS)]
+        starts = [body.start for body in bodies if body.source is spot.source and body.start > spot.start]
+        start, end = max(start, node.span.start), min([end, *starts])
+    return " ".join(_without_comment(text[start:end]).split())
+
+
 def _lines(span: Span, most: int = 6) -> str:
-    """The whole lines that a span touches, without comments."""
-    text = span.source.text
-    end = text.find("\n", span.start + len(span.text.rstrip()))
-    lines = [_without_comment(line) for line in text[span.start - span.column + 1 : end].split("\n")]
+    """Without comments and blank lines."""
+    before = span.source.text[span.start - span.column + 1 : span.start]
+    margin = len(before) - len(before.lstrip())
+    lines = [_without_comment(line) for line in span.text.split("\n")]
     lines = [line for line in lines if line.strip()] or [""]
-    margin = len(lines[0]) - len(lines[0].lstrip())
     shown = [" " * max(0, len(line) - len(line.lstrip()) - margin) + " ".join(line.split()) for line in lines]
-    return "\n".join(shown[:most] + ["  ..."] * (len(shown) > most > 1))
+    return "\n".join(shown[:most] + ["  ..."] * (len(shown) > most))
 
 
 def _without_comment(line: str) -> str:

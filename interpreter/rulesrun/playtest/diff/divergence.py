@@ -118,6 +118,8 @@ class Hunt:
                 found.pairings.append(pairing)
                 while pairing.games < _FIRST_GAMES and pairing.moves < _FIRST_MOVES:
                     self._play_next(pairing)
+        if not found.pairings:
+            self._pair_any()
         promising = [each for each in found.pairings if each.reached or each.partings] or found.pairings
         games, moves = found.games, sum(pairing.moves for pairing in found.pairings)
         while promising:
@@ -183,6 +185,16 @@ class Hunt:
         if not all(problems) and (problem := problems[0] or problems[1]):
             self.found.one_sided[setup] = problems[1] is None, problem
         return None
+
+    def _pair_any(self) -> None:
+        """If no set-up reaches an edit, one is played all the same. Raises `RulesError` if none can be."""
+        for setup in self.setups:
+            if pairing := self._pair(setup, set(), anyway=True):
+                self.found.pairings.append(pairing)
+                self.found.out_of_reach = max(0, self.found.out_of_reach - 1)
+                return
+        if not self.found.one_sided:
+            self.games[1].get(as_known_to(self.books[1], self.setups[0]), trace=True)
 
     def _version(self, side: int, setup: Setup) -> Version | Diagnostic:
         try:

@@ -125,6 +125,8 @@ def _readings(pairs: Sequence[Pair], jobs: tuple[Job, Job]) -> Iterator[tuple[st
         is_shared = together and all(len(set(record.scores)) == 1 for record in records)
         for seat, whose in ({1: ""} if is_shared else sides).items():
             yield f"score{whose}", False, scores(seat)
+        if not is_shared and len(sides) > 1:
+            yield "total of the scores", False, lambda record: sum(_score(record, seat) for seat in sides)
     yield "length in moves", False, lambda record: record.moves
     if any(record.faulted for record in records):
         yield "games that fault", True, lambda record: record.faulted

@@ -57,6 +57,7 @@ class Parting:
     old: Account
     new: Account
     blamed: tuple[Edit, ...]
+    is_blame_fresh: bool  # whether they ran in the step in which the games part
 
 
 @frozen
@@ -149,7 +150,17 @@ class _Lockstep:
     def _parting(self, headline: str, old: Account, new: Account) -> Parting:
         latest = max(self.reached_at.values(), default=0)
         blamed = tuple(edit for edit, move in self.reached_at.items() if move == latest)
-        return Parting(self.setup, self.seed, tuple(self.moves), self.before, headline, old, new, blamed)
+        return Parting(
+            self.setup,
+            self.seed,
+            tuple(self.moves),
+            self.before,
+            headline,
+            old,
+            new,
+            blamed,
+            latest == len(self.moves),
+        )
 
 
 def _after(state: State, move: str) -> State | PlayError:

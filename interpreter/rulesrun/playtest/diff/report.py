@@ -127,26 +127,27 @@ def _place(edit: Edit) -> str:
 def _change_lines(comparison: Comparison) -> Iterator[Line]:
     unreached = set(comparison.unreached)
     wording = [change for change in comparison.changes if change.is_wording]
+    never = (
+        "not reached before the games diverged" if comparison.divergence.partings else "no game reached it"
+    )
     is_aside = len(wording) < len(comparison.changes)
     for change in (each for each in comparison.changes if not (is_aside and each.is_wording)):
         notes = [_place(change.edits[0])]
         if change.is_wording:
             notes.append("wording only")
         elif unreached.issuperset(change.edits):
-            notes.append("no shared game reached it")
+            notes.append(never)
         yield "plain", f"  {change.title}: {change.how} ({'; '.join(notes)})"
-        # A sentence and a demand on one line are two edits, but one line to show.
-        edits = list({(e.old and e.old.text, e.new and e.new.text): e for e in change.edits}.values())
-        for edit in edits[:_MOST_EDITS]:
+        for edit in change.edits[:_MOST_EDITS]:
             texts = [side.text.split("\n") if side else [] for side in (edit.old, edit.new)]
             if len(texts[0]) == len(texts[1]) == 1:
                 texts = [[text] for text in around_the_difference(texts[0][0], texts[1][0])]
             yield from (("was", f"    - {line}") for line in texts[0])
             yield from (("now", f"    + {line}") for line in texts[1])
             if edit in unreached and not unreached.issuperset(change.edits):
-                yield "note", "      (no shared game reached this)"
-        if len(edits) > _MOST_EDITS:
-            yield "note", f"    and {len(edits) - _MOST_EDITS} more; --json and --html list them all"
+                yield "note", f"      ({never})"
+        if len(change.edits) > _MOST_EDITS:
+            yield "note", f"    and {len(change.edits) - _MOST_EDITS} more; --json and --html list them all"
     if wording and is_aside:
         yield from _wrapped("note", f"Wording and looks: {', '.join(each.title for each in wording)}", "  ")
 
@@ -163,7 +164,7 @@ def _where(comparison: Comparison) -> Iterator[str]:
         if len(found.pairings) == 1:
             where = f"with {found.pairings[0].setup}"
         yield f"{found.partings or 'None'} of {counted(found.games, 'shared game')} {verb}, {where}."
-        if 0 < len(parted) < len(found.pairings) or (len(parted) > 1 and found.out_of_reach):
+        if 0 < 2 * len(parted) <= len(found.pairings) or (len(parted) > 1 and found.out_of_reach):
             yield f"It shows with {_setups(parted)}."
     if found.out_of_reach:
         yield f"The change is no part of {counted(found.out_of_reach, 'other set-up')}."
@@ -238,9 +239,9 @@ def _example(
 
 
 def responsible(comparison: Comparison, parting: Parting) -> list[Edit]:
-    """The edits that ran last. Where none ran, the game is made of other parts."""
+    """The edits that ran in the very step. If none did, a change to the set-up is as likely a cause."""
     in_set_up = [edit for edit in comparison.edits if edit.bearing == "set-up"]
-    if parting.blamed and (parting.moves or not in_set_up):
+    if parting.blamed and parting.moves and parting.is_blame_fresh:
         return list(parting.blamed)
     # A new variable or zone does nothing until a statement uses it.
     altered = [edit for edit in in_set_up if comparison.change_of(edit).how == "changed"]
@@ -303,11 +304,11 @@ def _table_lines(table: Table) -> Iterator[Line]:
 def _what_it_does(comparison: Comparison, effects: Effects) -> Iterator[str]:
     clear = [each for each in effects.measures if each.verdict in ("higher", "lower")]
     if not effects.differing:
-        yield "Every one of these games had the same winners, scores and length under both versions."
+        yield "Played to the end, every seed gave the same winners, scores and length under both versions."
     elif not clear:
         yield (
-            f"{len(effects.differing):,} of these games came out differently, but every change is within "
-            "noise: luck alone could explain it. More --games would narrow the intervals."
+            f"{len(effects.differing):,} of {effects.games:,} seeds came out differently, but each change is "
+            "within noise: luck could explain it. More --games would narrow the intervals."
         )
     else:
         shifts = [

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from rulesrun.compiler.machine import Signal, members
 from rulesrun.runtime.catalogue import Note
@@ -42,7 +43,13 @@ class Fact:
 
 def facts_of(state: State) -> list[Fact]:
     """Of the step that led to this state."""
-    return list(_Referee(state).facts())
+    facts = []
+    for _, alike in groupby(
+        _Referee(state).facts(), lambda fact: fact if fact.kind == "announced" else object()
+    ):
+        first, *repeats = alike
+        facts.append(evolve(first, text=f"{first.text} ({len(repeats) + 1} times)") if repeats else first)
+    return facts
 
 
 def tidy(text: str) -> str:
@@ -144,7 +151,8 @@ class _Referee:
             if declared.starts_full or declared.grid:
                 count = (zone.kind.dice or len(zone.kind.face_of)) * declared.starts_full
                 size = f", {zone.capacity // zone.columns} by {zone.columns}" if declared.grid else ""
-                text = f"laid out {count} in {self._zone(index)}{size}{self._sight(index)}"
+                pieces = f"{count} piece{'s' * (count != 1)}"
+                text = f"laid out {pieces} in {self._zone(index)}{size}{self._sight(index)}"
                 yield Fact("pieces", text, (declared.span,))
 
     def _handling(self) -> Iterator[Fact]:

@@ -47,7 +47,8 @@ _CANDIDATE_MOVES = 2_500
 
 # Some endings and wins cannot happen at all, and looking for them takes long. So with games on record, only
 # these goals, or a recorded ending that is gone, make a set-up worth another look.
-_PLAIN = ("reach", "players", "defaults", "option")
+_PLAIN = ("reach", "players", "defaults", "option", "any win")
+_ANY_WIN = ("any win",)  # sought in more set-ups, as it may take an option to make a long game short
 
 Goal = tuple[Hashable, ...]
 
@@ -131,7 +132,11 @@ class Recording:
                 self._note_faults(() if self.games.refuses(error) else error.diagnostics)
                 continue
             offers.update(possible)
-            sought = {goal for goal in possible if offers[goal] <= _SETUPS_FOR_A_GOAL}
+            sought = {
+                goal
+                for goal in possible
+                if offers[goal] <= _SETUPS_FOR_A_GOAL * (5 if goal == _ANY_WIN else 1)
+            }
             if (
                 self.met
                 and setup not in self._upset
@@ -226,5 +231,5 @@ class Recording:
     def _winning_goals(self, setup: Setup, reached: Sequence[Span]) -> list[Goal]:
         """Partners win only if every condition holds to the end, which no lost game shows."""
         if not self.rulebook.cooperative:
-            return [("won",)]
+            return [_ANY_WIN]
         return [("won", setup.players), *(("won", span) for span in reached if span in self._formulas)]

@@ -17,6 +17,8 @@ from rulesrun.runtime.game import Game
 
 _NEAREST, _FARTHEST = 4.0, 128.0  # how many moves one try plays
 _GROWTH = 1000
+_GREEDY_SHARE = 0.3
+_TRIED = 5  # moves of the shunned action, in a greedy try
 _PATIENCE = 40  # tries without a gain, after which the search steps back further
 _Step = tuple[int, list[int], int]  # a move, the array after it, and that array's merit
 
@@ -47,8 +49,9 @@ class Search:
             reach_back = 1.5 + (stalled / _PATIENCE * 4 if wanders else 0)
             kept = max(1, len(line) - int(chance.expovariate(1) * reach_back))
             ahead = int(horizon) + (len(line) - kept)
-            steps = self._play_on(line[kept - 1][1], min(ahead, longest + 1 - kept), chance)
-            budget -= len(steps) + 1
+            is_greedy = wanders and chance.random() < _GREEDY_SHARE
+            steps = self._play_on(line[kept - 1][1], min(ahead, longest + 1 - kept), chance, is_greedy)
+            budget -= len(steps) * (_TRIED if is_greedy else 1) + 1
             stalled += 1
             horizon = min(horizon * (1 + horizon / _GROWTH), _FARTHEST)
             if steps and not steps[-1][1][ASKING]:
@@ -66,22 +69,36 @@ class Search:
                 horizon, stalled = horizon if wanders else max(_NEAREST, horizon / 2), 0
         return [step[0] for step in line[1:]], False
 
-    def _play_on(self, array: list[int], moves: int, chance: random.Random) -> list[_Step]:
-        """Picks an action first, so that one with few moves, such as `skip`, gets its turn."""
+    def _play_on(self, array: list[int], moves: int, chance: random.Random, is_greedy: bool) -> list[_Step]:
+        """Picks an action first, so that one with few moves, such as `skip`, gets its turn.
+
+        A greedy try shuns one action unless that gains at once, since some only pay when they fit.
+        """
         steps: list[_Step] = []
+        shunned = int(chance.random() * len(self.machine.actions)) if is_greedy else -1
+        merit = self._merit(array) if is_greedy else 0
         while len(steps) < moves and array[ASKING]:
-            array = array.copy()
+            array = array.copy()  # a fault is written into it
             actor = (array[ASKING] & -array[ASKING]).bit_length() - 1
             if not self.legal(array, actor, self.out) or array[FAULT]:
                 break
-            actions = [list(run) for _, run in groupby(self.machine.moves(self.out), _action_of)]
-            codes = actions[int(chance.random() * len(actions))]
-            code = codes[int(chance.random() * len(codes))]
-            self.apply(array, actor, code)
-            if array[FAULT]:
+            actions = {key: list(run) for key, run in groupby(self.machine.moves(self.out), _action_of)}
+            trials = (self._step(array, actor, code) for code in actions.get(shunned, [])[:_TRIED])
+            step = next((trial for trial in trials if trial and trial[2] > merit), None)
+            if step is None:
+                others = [codes for key, codes in actions.items() if key != shunned or len(actions) == 1]
+                codes = others[int(chance.random() * len(others))]
+                step = self._step(array, actor, codes[int(chance.random() * len(codes))])
+            if step is None:
                 break
-            steps.append((code, array, self._merit(array)))
+            steps.append(step)
+            _, array, merit = step
         return steps
+
+    def _step(self, before: list[int], actor: int, code: int) -> _Step | None:
+        array = before.copy()
+        self.apply(array, actor, code)
+        return None if array[FAULT] else (code, array, self._merit(array))
 
     def _merit(self, array: list[int]) -> int:
         merit = sum(map(abs, array[self.scores]))
