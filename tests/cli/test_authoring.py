@@ -124,6 +124,11 @@ def test_completion(typed, start, offered):
     assert offered in [item.value for item in completions]
 
 
+def test_seats_complete_one_by_one():
+    completions = ShellComplete(main, {}, "rulesrun", "").get_completions(["crew", "--seats"], "human,s")
+    assert [item.value for item in completions] == ["human,smart"]
+
+
 def test_version():
     assert run("--version").stdout == f"rulesrun {version('rulesrun')}\n"
 

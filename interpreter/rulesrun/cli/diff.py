@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rulesrun.cli import failures, printing, simulate
+from rulesrun.cli import failures, printing, reports
 from rulesrun.cli import options as shared
 
 if TYPE_CHECKING:
@@ -25,16 +25,14 @@ _MOST_GAMES = 1_000_000  # each is kept, to be paired with its twin
 @shared.seats("The bots that measure the effect: random, smart, smart:2000.  [default: random]")
 @click.option(
     "--games",
-    type=simulate.whole_number(2, _MOST_GAMES),
+    type=shared.whole_number(2, _MOST_GAMES),
     metavar="N",
     help="How many games measure the effect.  [default: up to 2,000, or 100 with smart seats]",
 )
 @shared.seed(1)
 @click.option("--json", "as_json", is_flag=True, help="Print all results as JSON.")
 @click.option("--html", metavar="FILE", help="Write a report with charts, as one file.")
-@click.option(
-    "--jobs", type=simulate.whole_number(1, 1024), metavar="N", help="How many cores to use.  [default: all]"
-)
+@shared.jobs
 @shared.engine
 def command(
     files: tuple[str, ...],
@@ -60,14 +58,14 @@ def command(
     from rulesrun.playtest.simulation.workers import LocalWorkers, WorkerError
     from rulesrun.runtime.settings import player_count
 
-    if as_json and html == simulate.STDOUT:
+    if as_json and html == reports.STDOUT:
         raise click.UsageError("Only one of --json and --html can be printed. Give --html a file.")
     if seed + _MOST_GAMES > shared.LARGEST_SEED:
         raise click.UsageError("The last game's seed would be too large. Give a smaller --seed.")
     if "human" in seats:
         raise click.UsageError("Only bots play in a comparison. Name them like --seats smart.")
     seat_bots(seats, 0)
-    simulate.check_output(html)
+    reports.check_output(html)
     old, new = _versions(files, against)
     if (players := shared.players_for(players, seats)) is not None:
         shared.fill_seats(seats or ("random",), players)
@@ -83,15 +81,17 @@ def command(
         raise failures.Failure(str(error)) from None
     finally:
         printing.progress()
-    if as_json:
-        click.echo(export.to_json(comparison), nl=False)
-    elif html != simulate.STDOUT:
-        for role, line in report.lines(comparison):
-            printing.say(line, role)
-    if html is not None:
-        from rulesrun.playtest.page import write_page
+    try:
+        if as_json:
+            click.echo(export.to_json(comparison), nl=False)
+        elif html != reports.STDOUT:
+            for role, line in report.lines(comparison):
+                printing.say(line, role)
+    finally:  # a closed pipe must not cost the file
+        if html is not None:
+            from rulesrun.playtest.page import write_page
 
-        simulate.deliver(html, write_page(report.document(comparison)))
+            reports.deliver(html, write_page(report.document(comparison)))
     sys.exit(failures.FOUND_SOMETHING if comparison.verdict == "different" else 0)
 
 

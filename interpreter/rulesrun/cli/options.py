@@ -6,6 +6,7 @@ to say when it is loaded.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 LARGEST_SEED = 2**63 - 1
 _MOST_COMPLETIONS = 200
+_MOST_JOBS = 1024
 _LONGEST_PAUSE = 60
 
 
@@ -51,6 +53,11 @@ def _complete_setting(ctx: click.Context, parameter: click.Parameter, incomplete
     return [text for text in texts if text.startswith(incomplete)]
 
 
+def _complete_seats(ctx: click.Context, parameter: click.Parameter, incomplete: str) -> list[str]:
+    named, comma, last = incomplete.rpartition(",")
+    return [named + comma + name for name in ("human", "smart", "random") if name.startswith(last)]
+
+
 def _settings(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     settings: dict[str, str] = {}
     for setting in given:
@@ -75,6 +82,18 @@ def _seconds(ctx: click.Context, parameter: click.Parameter, given: float) -> fl
     if not 0 <= given <= _LONGEST_PAUSE:  # unlike click's range, this refuses nan
         raise click.BadParameter(f"{given} is not from 0 to {_LONGEST_PAUSE} seconds.")
     return given
+
+
+def whole_number(least: int, most: int) -> Callable[[str | int], int]:
+    """Unlike `click.IntRange`, this keeps its bounds out of the help."""
+
+    def convert(text: str | int) -> int:
+        digits = re.sub("[,_]", "", str(text).strip())
+        if not (digits.isdecimal() and len(digits) < 20 and least <= int(digits) <= most):
+            raise click.BadParameter(f"{text!r} is not a whole number from {least} to {most:,}.")
+        return int(digits)
+
+    return convert
 
 
 def fill_seats(names: tuple[str, ...], players: int) -> tuple[str, ...]:
@@ -140,9 +159,18 @@ def engine(command: _Command) -> _Command:
     )(command)
 
 
+def jobs(command: _Command) -> _Command:
+    """`jobs: int | None`"""
+    return click.option(
+        "--jobs", type=whole_number(1, _MOST_JOBS), metavar="N", help="How many cores to use.  [default: all]"
+    )(command)
+
+
 def seats(help: str) -> Callable[[_Command], _Command]:
     """`seats: tuple[str, ...]`, empty if not given. `fill_seats` fits it to the game."""
-    return click.option("--seats", metavar="WHO,...", callback=_seat_names, help=help)
+    return click.option(
+        "--seats", metavar="WHO,...", callback=_seat_names, shell_complete=_complete_seats, help=help
+    )
 
 
 class _Unranged(click.Option):

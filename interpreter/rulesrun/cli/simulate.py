@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from rulesrun.cli import failures
 from rulesrun.cli import options as shared
+from rulesrun.cli.reports import STDOUT, check_output, deliver_all
 
 if TYPE_CHECKING:
+    from rulesrun.playtest.document import Document
     from rulesrun.playtest.simulation.job import Job
     from rulesrun.playtest.simulation.study import Progress, Study
     from rulesrun.playtest.simulation.workers import Workers
 
 _MOST_GAMES = 10**12
-_MOST_JOBS = 1024
 _MOST_MOVES = 10_000_000  # keeps the kernel's sums of squares within 64 bits
 _MOST_SWEPT = 1000
-STDOUT = "-"
 
 Sweep = tuple[str, list[str]]
 
@@ -50,23 +48,11 @@ def _sweep(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...
     return name, list(dict.fromkeys(values))
 
 
-def whole_number(least: int, most: int) -> Callable[[str | int], int]:
-    """Unlike `click.IntRange`, this keeps its bounds out of the help."""
-
-    def convert(text: str | int) -> int:
-        digits = re.sub("[,_]", "", str(text).strip())
-        if not (digits.isdecimal() and len(digits) < 20 and least <= int(digits) <= most):
-            raise click.BadParameter(f"{text!r} is not a whole number from {least} to {most:,}.")
-        return int(digits)
-
-    return convert
-
-
 @click.command("simulate")
 @shared.game
 @click.option(
     "--games",
-    type=whole_number(1, _MOST_GAMES),
+    type=shared.whole_number(1, _MOST_GAMES),
     default=1000,
     metavar="N",
     show_default=True,
@@ -85,14 +71,14 @@ def whole_number(least: int, most: int) -> Callable[[str | int], int]:
 @shared.seed(1)
 @click.option(
     "--skill",
-    type=whole_number(0, _MOST_GAMES),
+    type=shared.whole_number(0, _MOST_GAMES),
     metavar="N",
     help="Compare smart with random play on N deals.  "
     "[default: up to 200 with smart seats or --html, but 0 in a sweep]",
 )
 @click.option(
     "--move-limit",
-    type=whole_number(1, _MOST_MOVES),
+    type=shared.whole_number(1, _MOST_MOVES),
     default=100_000,
     metavar="N",
     show_default=True,
@@ -107,9 +93,7 @@ def whole_number(least: int, most: int) -> Callable[[str | int], int]:
     help="Print a row for each run, or write it to FILE.",
 )
 @click.option("--html", metavar="FILE", help="Write a report with charts, as one file.")
-@click.option(
-    "--jobs", type=whole_number(1, _MOST_JOBS), metavar="N", help="How many cores to use.  [default: all]"
-)
+@shared.jobs
 @click.option("--scheduler", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
 @shared.engine
 def command(
@@ -197,20 +181,6 @@ def _plan(template: Job, players: int | None, sweep: Sweep | None) -> tuple[str 
     return name, [job(count, (name, value)) for value in values]
 
 
-def check_output(name: str | None) -> None:
-    """Before the games are played, so that a slip costs no waiting."""
-    if name is None or name == STDOUT:
-        return
-    path = Path(name)
-    folder = next(parent for parent in path.absolute().parents if parent.exists()) if path.name else path
-    if path.is_dir():
-        raise failures.Failure(f"{name!r} is a folder. Give the name of a file to write.")
-    if path.suffix in (".rules", ".examples"):
-        raise failures.Failure(f"A report would replace the rules in {name!r}. Give it a name of its own.")
-    if not folder.is_dir() or not os.access(path if path.exists() else folder, os.W_OK):
-        raise failures.Failure(f"{name!r} cannot be written.")
-
-
 def _workers(jobs: int | None, scheduler: str | None) -> Workers:
     from rulesrun.playtest.simulation.workers import LocalWorkers
 
@@ -247,34 +217,29 @@ def _progress_bar() -> Iterator[Progress]:
 
 
 def _write(study: Study, as_json: bool, csv: str | None, html: str | None) -> None:
-    """Whatever goes to the terminal goes first, so that a file that cannot be written loses no results."""
     from rulesrun.playtest.simulation import export
     from rulesrun.playtest.simulation.report import report
 
+    outputs = []
     if as_json:
-        click.echo(export.to_json(study), nl=False)
+        outputs.append((STDOUT, export.to_json(study)))
     elif STDOUT not in (csv, html):
-        from rich.console import Console
-
-        from rulesrun.playtest.document import print_document
-
-        console = Console(width=None if sys.stdout.isatty() else 100)
-        with console.capture() as printed:
-            print_document(report(study), console)
-        click.echo(printed.get(), nl=False)
+        outputs.append((STDOUT, _for_the_terminal(report(study))))
     if csv is not None:
-        deliver(csv, export.to_csv(study))
+        outputs.append((csv, export.to_csv(study)))
     if html is not None:
         from rulesrun.playtest.page import write_page
 
-        deliver(html, write_page(report(study)))
+        outputs.append((html, write_page(report(study))))
+    deliver_all(outputs)
 
 
-def deliver(path: str, text: str) -> None:
-    from rulesrun.runtime.files import write_atomically
+def _for_the_terminal(document: Document) -> str:
+    from rich.console import Console
 
-    if path == STDOUT:
-        click.echo(text, nl=False)
-    else:
-        write_atomically(path, text)
-        click.echo(f"Wrote {path}", err=True)
+    from rulesrun.playtest.document import print_document
+
+    console = Console(width=None if sys.stdout.isatty() else 100)
+    with console.capture() as printed:
+        print_document(document, console)
+    return printed.get()
