@@ -11,11 +11,13 @@ import subprocess
 import sys
 from html.parser import HTMLParser
 
+import click
 import pytest
 from click.testing import CliRunner
 from tests.playtest.simulation.sample_games import (
     COINS,
     RACE,
+    SOLO,
     TROUBLE,
     results,
     saved,
@@ -86,6 +88,36 @@ def test_scores_and_lead_changes(tmp_path):
     assert run["choices"]["forced_share"] == 1
     assert "Seat 1 has" not in findings(data)  # three games prove nothing
     assert "too few games to tell" in findings(data)
+
+
+def test_a_game_for_points_is_told_by_its_score(tmp_path):
+    def told(text, *arguments):
+        return findings(results(saved(tmp_path, text), "--games", 5, *arguments, *IN_PYTHON))
+
+    assert told(SOLO).startswith("The mean score is 1.00, in a range from 1 to 1.")
+    swept = told(SOLO, "--sweep", "prize=1..3")
+    assert swept.startswith("The mean score runs from 1.00 with prize 1 to 3.00 with prize 3.")
+    assert "win" not in swept
+    close = told(
+        SOLO + '  if prize is 1 and random(1..20) > 1: everyone loses "Bad luck"\n',
+        "--sweep",
+        "prize=1..3",
+        "--games",
+        100,
+    )
+    assert re.match(r"The easiest is prize 3, [^A-Z]* That is within noise of prize 2\. The hardest", close)
+    lost = told(SOLO + '  everyone loses "Not enough"\n')
+    assert lost.startswith("The player wins 0.0% of games") and "The mean score is 1.00" in lost
+
+
+def test_a_closed_pipe_costs_no_file(coins, tmp_path, monkeypatch):
+    def closed(text, err=False, **settings):
+        if not err:
+            raise BrokenPipeError
+
+    monkeypatch.setattr(click, "echo", closed)
+    assert simulate(coins, "--games", 5, "--csv", tmp_path / "out.csv", *IN_PYTHON).exit_code == 141
+    assert next(csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text())))["games"] == "5"
 
 
 def test_partners_win_as_a_team_and_that_is_no_tie():

@@ -161,7 +161,12 @@ def _skill(run: Run, lowest_wins: bool) -> Iterator[Finding]:
     if not run.skill:
         return
     wins, score, bot = run.skill.win_rate, run.skill.score, run.skill.bot
-    who = "they win" if is_cooperative(run) else "against random opponents it wins"
+    if not is_cooperative(run):
+        player, who = f"With a {bot} bot in a seat", "against random opponents it wins"
+    elif run.players > 1:
+        player, who = f"With {bot} bots", "they win"
+    else:
+        player, who = f"With the {bot} bot", "it wins"
     skilled, lucky = percent(wins.smart.value, 0), percent(wins.random.value, 0)
     facts = f"{who} {skilled} of games, where random play wins {lucky}"
     scores = ""
@@ -169,7 +174,6 @@ def _skill(run: Run, lowest_wins: bool) -> Iterator[Finding]:
         scores = f"the mean score is {number(score.smart.value)}, where random play scores "
         scores += number(score.random.value)
         facts = scores if _is_for_points(run) else facts
-    player = f"With {bot} bots" if is_cooperative(run) else f"With a {bot} bot in a seat"
     if wins.gain.low > 0:
         yield Finding(f"Skill beats luck. {player}, {facts}.")
     elif score and (score.gain.high < 0 if lowest_wins else score.gain.low > 0):
@@ -198,7 +202,16 @@ def _across_sweep(study: Study) -> Iterator[Finding]:
     runs = [run for run in study.runs if run.length]
 
     def values(chosen: Sequence[Run]) -> str:
-        return f"{study.sweep} {_some_of([spelled(study.swept_value(run)) for run in chosen])}"
+        if len(chosen) == 1:
+            return study.label(chosen[0])
+        listed = _some_of([spelled(study.swept_value(run)) for run in chosen])
+        return f"{listed} players" if study.sweep not in chosen[0].options else f"{study.sweep} {listed}"
+
+    def ranked(lead: str, run: Run, among: Sequence[Run]) -> Finding:
+        rate = run.sides[0].win_rate
+        close = [r for r in among if r is not run and not difference(r.sides[0].win_rate, rate).excludes(0)]
+        caveat = f" That is within noise of {values(close)}." if close else ""
+        return Finding(f"{lead} is {study.label(run)}, won in {_about(rate)}.{caveat}")
 
     def extremes(measure: str, unit: str, means: list[tuple[Estimate, Run]]) -> Iterator[Finding]:
         means.sort(key=lambda pair: pair[0].value)
@@ -216,11 +229,9 @@ def _across_sweep(study: Study) -> Iterator[Finding]:
         never_won = [run for run in runs if not run.win_rate[0]]
         won = sorted((run for run in runs if run.win_rate[0]), key=lambda run: run.win_rate[0])
         if len(won) > 1 and difference(won[0].sides[0].win_rate, won[-1].sides[0].win_rate).excludes(0):
-            yield Finding(
-                f"The easiest is {study.label(won[-1])}, won in {_about(won[-1].sides[0].win_rate)}."
-            )
+            yield ranked("The easiest", won[-1], won)
             hardest = "Of those that were won at all, the hardest" if never_won else "The hardest"
-            yield Finding(f"{hardest} is {study.label(won[0])}, won in {_about(won[0].sides[0].win_rate)}.")
+            yield ranked(hardest, won[0], won)
         elif len(won) > 1:
             yield Finding(f"The win rates with {values(won)} are within noise of each other.")
         elif won:
