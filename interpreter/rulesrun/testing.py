@@ -71,10 +71,11 @@ class _Playthroughs(SingleFileSnapshotExtension):
 class _RulesFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from rulesrun.playtest.examples import ExampleRunner
+        from rulesrun.playtest.snapshots import folder
         from rulesrun.playtest.snapshots.suite import load_game
 
         try:
-            rulebook = load_game(self.path)
+            rulebook = load_game(Path(folder.shown(self.path)))
         except RulesError as error:
             problem = str(error)
             yield self._test("loads", lambda request: problem)

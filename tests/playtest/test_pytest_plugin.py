@@ -36,7 +36,7 @@ def test_pytest_and_the_command_share_one_copy(recorded: Desk) -> None:
     recorded.write("duel.examples", 'example "Start":\n  expect round is 2\n')
     recorded.edit("d.rank > c.rank", "d.rank >= c.rank")
     output = run_pytest(1)
-    assert "duel.rules:32: rule low_first allows it" in output
+    assert "  duel.rules:32: rule low_first allows it" in output
     assert "`round` is 1" in output
     assert "2 failed" in output
     Path("duel.examples").unlink()

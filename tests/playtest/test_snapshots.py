@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,30 @@ def test_a_failure_leads_with_the_first_difference(recorded: Desk, was: str, now
     recorded.edit(was, now)
     assert recorded.run("test duel.rules", 1).output.replace("\\", "/") == snapshot
     assert recorded.recorded() == before
+
+
+def test_other_words_do_not_hide_a_change_of_play(recorded: Desk) -> None:
+    recorded.edit('say "Round {round}"', 'say "Lap {round}"\n    say "Good luck"')
+    recorded.edit("| 2      | 5 ", "| 2      | 6 ")
+    headlines = [
+        line for line in recorded.run("test", 1).output.splitlines() if "move" in line[:22] and line[0] != " "
+    ]
+    assert [line.partition(", ")[2] for line in headlines] == [
+        "the score is different",
+        "only the words are different",
+    ]
+
+
+def test_a_change_in_a_base_is_explained_once(recorded: Desk) -> None:
+    recorded.write("twin.rules", 'variant "Twin" of "duel.rules"\n')
+    shutil.copytree("__snapshots__/duel", "__snapshots__/twin")
+    recorded.edit("| 2      | 5 ", "| 2      | 6 ")
+    output = recorded.run("test", 1).output
+    assert output.count("the score is different") == 1
+    assert "As above: 1 playthrough with a difference at duel.rules:30.\ntwin.rules" in output
+    recorded.edit("move c to pile", "move c to pyle")
+    output = recorded.run("test", 1).output
+    assert (output.count("Did you mean `pile`?"), output.count("does not load")) == (1, 2)
 
 
 def test_an_update_keeps_the_games_and_their_moves(recorded: Desk) -> None:

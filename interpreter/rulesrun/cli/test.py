@@ -82,6 +82,8 @@ class _Run:
         self.update, self.prune, self.coverage = update, prune, coverage
         self.failed = False
         self.checked = 0
+        self.explained: set[str] = set()
+        self.reported: set[tuple[str, str]] = set()
 
     def test(self, path: Path) -> None:
         from rulesrun.playtest.snapshots import folder
@@ -98,7 +100,7 @@ class _Run:
         self.checked += len(snapshots)
         self._report([each.problem for each in snapshots if each.problem and each.status == "broken"])
         self._report(suite.faults)
-        for role, line in explain(snapshots):
+        for role, line in explain(snapshots, self.explained):
             say(line, role)
         stale = [each for each in snapshots if each.status == "stale"]
         for reason in dict.fromkeys(each.problem for each in stale if each.problem):
@@ -128,10 +130,13 @@ class _Run:
         return None
 
     def _report(self, diagnostics: Sequence[Diagnostic]) -> None:
-        """One fault may break many games, so it is told once."""
-        distinct = {(each.title, each.span or each.message): each for each in reversed(diagnostics)}
+        """One fault may break many playthroughs and every variant, so it is told once."""
         progress()
-        failures.report(reversed(distinct.values()), then_blank_line=True)
+        for each in diagnostics:
+            place = f"{each.span}:{each.span.start}" if each.span else each.message
+            if (each.title, place) not in self.reported:
+                self.reported.add((each.title, place))
+                failures.report([each], then_blank_line=True)
         self.failed |= bool(diagnostics)
 
     def _examples(self, rulebook: Rulebook, name: str, reached: set[Span]) -> str:
@@ -145,13 +150,14 @@ class _Run:
                 progress()
                 if failed <= _MOST_LISTED:
                     click.echo(harmless(f'Example "{result.title}" fails:'), err=True)
-                    self._report([result.failure])
+                    failures.report([result.failure], then_blank_line=True)
                 else:
                     place = result.failure.span or result.example.span
                     click.echo(harmless(f'{place}: example "{result.title}" fails too'), err=True)
             progress(f"Examples of {name}: {done}/{total}")
             reached |= result.reached
         self.checked += total
+        self.failed |= bool(failed)
         if failed:
             return f"{failed} of {counted(total, 'example')} {'fails' if failed == 1 else 'fail'}"
         return f"{counted(total, 'example')} {'passes' if total == 1 else 'pass'}" if total else "no examples"

@@ -10,7 +10,14 @@ from attrs import frozen
 from rulesrun.compiler.machine import Signal
 from rulesrun.playtest.diff.changes import Edit
 from rulesrun.playtest.snapshots.facts import Fact, facts_of, tidy
-from rulesrun.playtest.snapshots.mismatch import Cause, asked_by, causes_of, moves_in_words, refused_by
+from rulesrun.playtest.snapshots.mismatch import (
+    Cause,
+    asked_by,
+    causes_of,
+    moves_in_words,
+    refused_by,
+    what_differs,
+)
 from rulesrun.playtest.snapshots.playing import legal_in_brief, who_decides
 from rulesrun.playtest.snapshots.playthrough import Setup
 from rulesrun.runtime.errors import PlayError
@@ -127,10 +134,8 @@ class _Lockstep:
         kinds = {facts[at].kind for facts in (was, now) if at < len(facts)}
         if bool(old.outcome) != bool(new.outcome) and "result" in kinds:
             headline = "the game now ends here" if new.outcome else "the game no longer ends here"
-        elif "score" in kinds or "result" in kinds:
-            headline = f"the {'score' if 'score' in kinds else 'result'} is different"
         else:
-            headline = "something else happens" if self.moves else "the game is set up differently"
+            headline = what_differs(kinds, len(self.moves))
         return self._parting(headline, _account(old, was[at:], now[at:]), _account(new, now[at:], was[at:]))
 
     def _other_decision(self, old: State, new: State) -> Parting:

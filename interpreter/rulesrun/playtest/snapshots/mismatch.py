@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Container, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rulesrun.compiler.machine import POINT
 from rulesrun.playtest.coverage import first_line
-from rulesrun.playtest.snapshots.facts import Fact, facts_of, tidy
+from rulesrun.playtest.snapshots.facts import Fact, Kind, facts_of, tidy
 from rulesrun.playtest.snapshots.playing import Reach, legal_in_brief, who_decides
 from rulesrun.playtest.snapshots.playthrough import Playthrough, Turn, in_brief, in_full
 from rulesrun.runtime.errors import IllegalAction, PlayError
@@ -43,6 +42,7 @@ class Mismatch:
     was: str | None
     now: str | None
     causes: tuple[Cause, ...]
+    is_only_words: bool = False
 
     @property
     def is_fault(self) -> bool:
@@ -50,8 +50,12 @@ class Mismatch:
 
 
 def first_mismatch(game: Game, recorded: Playthrough, reach: Reach | None = None) -> Mismatch | None:
-    """Replays the recorded moves. The causes are complete only if the game is traced."""
+    """Replays the recorded moves. The causes are complete only if the game is traced.
+
+    Other words count only if the whole game plays as before, or a reworded line would hide a changed rule.
+    """
     told: list[str] = []
+    reworded: Mismatch | None = None
     state: State | None = None
     turns: Sequence[Turn | None] = (None, *recorded.turns)
     for number, turn in enumerate(turns):
@@ -71,12 +75,28 @@ def first_mismatch(game: Game, recorded: Playthrough, reach: Reach | None = None
             return Mismatch(
                 number, f"the game now stops with a fault: {fault.title}", _last(told), None, None, causes
             )
-        facts = facts_of(state)
-        for at, (was, now) in enumerate(zip_longest(turn.facts if turn else recorded.opening, facts)):
-            if now is None or was != now.text:
-                return _other_fact(state, (turn.facts if turn else recorded.opening)[at:], facts[at:], told)
-            told.append(was)
-    return None
+        was, now = turn.facts if turn else recorded.opening, facts_of(state)
+        while was or now:
+            old, new = was[0] if was else "", now[0].text if now else ""
+            skipped = (1, 1) if old == new else _words_to_skip(old, new)
+            if not any(skipped) or (not all(skipped) and _ends_otherwise(state, was)):
+                return _other_fact(state, was, now, told)
+            if old != new and not reworded:
+                reworded = evolve(_other_fact(state, was, now, told), is_only_words=True)
+            told += [new] * skipped[1]
+            was, now = was[skipped[0] :], now[skipped[1] :]
+    return reworded
+
+
+def _words_to_skip(old: str, new: str) -> tuple[int, int]:
+    """How many lines of each telling are only words here. A reason that one lacks marks another ending."""
+    if old.startswith("reason: ") and new.startswith("reason: "):
+        return 1, 1
+    return old.startswith("said: "), new.startswith("said: ")
+
+
+def _ends_otherwise(state: State, was: Sequence[str]) -> bool:
+    return (bool(was) and was[-1].startswith("result: ")) != (state.outcome is not None)
 
 
 def _last(told: list[str]) -> tuple[str, ...]:
@@ -86,22 +106,25 @@ def _last(told: list[str]) -> tuple[str, ...]:
 def _other_fact(state: State, was: Sequence[str], now: Sequence[Fact], told: list[str]) -> Mismatch:
     old, new = was[0] if was else None, now[0].text if now else None
     texts = [fact.text for fact in now]
-    ended = bool(was) and was[-1].startswith("result: ")
-    if ended != (state.outcome is not None):
-        headline = "the game no longer ends here" if ended else "the game now ends here"
+    if _ends_otherwise(state, was):
+        headline = "the game now ends here" if state.outcome else "the game no longer ends here"
     elif old is None or (old in texts and new not in was):
         headline, old = "something new happens", None
     elif new is None or (new in was and old not in texts):
         headline, new = "something no longer happens", None
-    elif now[0].is_wording and old.split()[0] == new.split()[0]:
-        headline = "the words are different"
+    elif _words_to_skip(old, new) == (1, 1):
+        headline = "only the words are different"
     else:
-        headline = {"score": "the score is different", "result": "the result is different"}.get(
-            now[0].kind, "something else happens"
-        )
+        headline = what_differs({now[0].kind}, state.move_count)
     return Mismatch(
         state.move_count, headline, _last(told), old, new, causes_of(state, now[0] if now else None)
     )
+
+
+def what_differs(kinds: Container[Kind], move_count: int) -> str:
+    if "score" in kinds or "result" in kinds:
+        return f"the {'score' if 'score' in kinds else 'result'} is different"
+    return "something else happens" if move_count else "the game is set up differently"
 
 
 def causes_of(state: State, fact: Fact | None) -> tuple[Cause, ...]:

@@ -106,14 +106,26 @@ def command_for(path: Path, flag: str) -> str:
     return shlex.join(["rulesrun", "test", f"./{name}" if name.startswith("-") else name, flag])
 
 
-def explain(snapshots: Sequence[Snapshot]) -> Iterator[tuple[str, str]]:
-    """Lines with their roles: the earliest difference for each cause, and how many others are like it."""
-    alike: dict[object, list[tuple[Snapshot, Mismatch]]] = {}
+def explain(snapshots: Sequence[Snapshot], known: set[str] | None = None) -> Iterator[tuple[str, str]]:
+    """Lines with their roles: the earliest difference for each cause, and how many others are like it.
+
+    `known` collects the causes that were explained, as a change in a base shows in each of its variants.
+    """
+    known = set() if known is None else known
+    alike: dict[Span | None, list[tuple[Snapshot, Mismatch]]] = {}
     differing = [(snapshot, snapshot.mismatch) for snapshot in snapshots if snapshot.mismatch]
-    for snapshot, mismatch in sorted(differing, key=lambda pair: pair[1].move):
+    for snapshot, mismatch in sorted(differing, key=lambda pair: (pair[1].is_only_words, pair[1].move)):
         cause = mismatch.causes[0].span if mismatch.causes else None
         alike.setdefault(cause, []).append((snapshot, mismatch))
-    groups = list(alike.values())
+    groups: list[list[tuple[Snapshot, Mismatch]]] = []
+    for cause, group in alike.items():
+        causes = "\n".join(map(str, group[0][1].causes))
+        if cause and causes in known:
+            yield "note", f"As above: {counted(len(group), 'playthrough')} with a difference at {cause}."
+        else:
+            groups.append(group)
+            if len(groups) <= _MOST_EXPLAINED:
+                known.add(causes)
     for (snapshot, mismatch), *others in groups[:_MOST_EXPLAINED]:
         assert snapshot.playthrough is not None
         yield "title", _cut(f"{after_move(mismatch.move)}, {mismatch.headline}")
