@@ -174,12 +174,15 @@ def test_text_stays_text_and_the_page_outlives_rule_changes_and_its_server(serve
 
     page.get_by_role("button", name="Hint").click()
     expect(page.locator(".piece.hinted")).to_have_count(1)
+    hidden = page.locator(".piece.hinted").get_attribute("data-face")
     page.locator(".piece.hinted").click()
     expect(page.locator("#prompt")).to_contain_text("Play a card")
 
     pocket.write_text(rules + f"{markup}\n")
     expect(page.locator(".notice pre")).to_contain_text(markup)
     assert page.locator("img[src=x]").count() == 0
+    pocket.write_text(rules + f'rule shy on hide(c) "Not that one": c.beast is not {hidden.split()[-1]}\n')
+    expect(page.locator("#prompt")).to_contain_text("Paused")
     pocket.write_text(rules.replace("Play a card", "Lay one down"))
     expect(page.locator("#prompt")).to_contain_text("Lay one down")
 
@@ -191,6 +194,7 @@ def test_text_stays_text_and_the_page_outlives_rule_changes_and_its_server(serve
     expect(page.locator('[data-zone="pile"] .face')).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_on_a_phone_several_moves_that_name_a_player_leave_room_for_the_table(serve, open_page, pocket):
     favours = ["thank", "tease", "tempt"]
     rules = POCKET.replace("ask everyone at once: hide", f"each player: ask you: {' or '.join(favours)}")
