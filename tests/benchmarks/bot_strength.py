@@ -1,7 +1,7 @@
 """Prints the tables of docs/bots.md: `python -m tests.benchmarks.bot_strength TABLE...`
 
-Each takes minutes, so none is part of `make bench`. Only the match against OpenSpiel and the times depend on
-the machine. The bot was tuned on seeds below 10,000.
+Each takes minutes, so none is part of `make bench`. Only the times depend on the machine.
+The bot was tuned on seeds below 10,000.
 """
 
 import sys
@@ -84,7 +84,7 @@ def against(game, name, others, count):
 
 
 def classics(count=60):
-    line("Game", "Players", "`smart` wins outright", "`random` in its place", "ms a decision")
+    line("Game", "Players", "`smart` wins outright", "An even share", "ms a decision")
     for name in shipped.games():
         game = rulesrun.load(name)
         if game.rulebook.cooperative or game.rulebook.draft.heading.kind != "game":
@@ -93,17 +93,16 @@ def classics(count=60):
             game = rulesrun.load(name, options={"deals": 1})
         SMART.prepare(game)
         wins, milliseconds = against(game, "smart", "random", count)
-        lucky, _ = against(game, "random", "random", count) if name != "stargaze" else (None, None)
-        luck = "-" if lucky is None else share(lucky, count)
-        line(name, game.players, share(wins, count), luck, f"{milliseconds:.1f}")
+        even = f"{100 / (game.machine.teams or game.players):.0f}%"
+        line(name, game.players, share(wins, count), even, f"{milliseconds:.1f}")
 
 
-def recall(count=30):
+def recall(count=20):
     game = rulesrun.load("stargaze", players=2)
     line("Recall", "Beats the default", "Moves a game between two such bots")
-    for setting in (2, 6, 12, "all"):
+    for setting in (2, 6, "all"):
         name = f"smart:recall={setting}"
-        states = [game.start(seed) for seed in seeds(6)]
+        states = [game.start(seed) for seed in seeds(5)]
         assert all(rulesrun.play(state, name, move_limit=5000) for state in states)
         wins = "-" if setting == SMART.recall else share(against(game, name, "smart", count)[0], count)
         line(setting, wins, f"{mean(state.move_count for state in states):.0f}")

@@ -1,5 +1,6 @@
 """The speed of `rulesrun simulate`, alone and beside OpenSpiel, and the time to a first prompt."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -10,6 +11,8 @@ from statistics import median
 
 import pytest
 
+import rulesrun
+import rulesrun_dsl
 from rulesrun.playtest.simulation.batches import prepare
 from rulesrun.playtest.simulation.job import Job, Rules
 from rulesrun.playtest.simulation.playouts import Measure
@@ -135,6 +138,8 @@ def test_peak_memory(tmp_path, row):
 
 
 def test_warm_start(row):
+    for package in (rulesrun, rulesrun_dsl):  # as an installer does; a checkout may write no bytecode
+        compileall.compile_dir(package.__path__[0], quiet=1)
     command = [*RULESRUN, "crew", "--players", "4", "--seats", "human,human,human,human", "--seed", "1"]
     seconds = []
     for _ in range(1 + ROUNDS):

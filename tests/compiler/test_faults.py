@@ -128,3 +128,10 @@ def test_a_limit_refuses_under_a_cap_on_memory_and_time(name, tmp_path):
     path.write_text(COMPONENTS + text, encoding="utf-8")
     run = subprocess.run([sys.executable, "-c", UNDER_A_CAP, path], capture_output=True, text=True)
     assert (run.stderr, run.stdout) == ("", f"{title}\n")
+
+
+def test_deeply_nested_loops_around_an_announcement_compile():
+    loops = "".join("  " * depth + "repeat 1 times:\n" for depth in range(2, 40))
+    text = "phase p:\n  deal 2 from deck to board\n  for each c in board:\n    total = announced pips(c)\n"
+    rulebook = rulesrun_dsl.rulebook_from_text(f"{COMPONENTS}{text}{loops}{'  ' * 40}total = 0\n")
+    assert rulesrun.Game(rulebook).start(1).variable("total") == 0

@@ -39,6 +39,16 @@ phase playing:
   add 1000003 to score of 1
 """
 
+# Nothing to win or lose, only a score.
+SOLO = """game "Solo"
+players 1
+highest score wins
+option prize: 1..3 = 1 "The points"
+action take "A move": add prize to your score
+phase playing:
+  ask 1: take
+"""
+
 # A quarter of the games each: a fault, a dead end, no end, and a win.
 TROUBLE = """game "Trouble"
 players 1

@@ -86,7 +86,11 @@ class Locals:
 
 def _loses_track(node: model.Node, piece: model.Binding) -> bool:
     if isinstance(node, model.Repeat | model.Turns | model.ForEach):  # a later lap comes after all of it
-        return any(_loses_track(inner, piece) for inner in walk(*node.body))
+        return any(_disturbs(inner, piece) for inner in walk(*node.body))
+    return _disturbs(node, piece)
+
+
+def _disturbs(node: model.Node, piece: model.Binding) -> bool:
     if isinstance(node, model.Move):
         return not moves_only(node, piece)
     if isinstance(node, model.Handle):
