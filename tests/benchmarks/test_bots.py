@@ -4,12 +4,12 @@ import time
 from statistics import mean, median, stdev
 
 import pytest
-from tests.benchmarks.bot_strength import SMART, Timed, seeds
-from tests.games.open_spiel_peers import Hearts
 
 import rulesrun
 from rulesrun.bots.search import Plan, Search
 from rulesrun.runtime.knowledge.tracking import knowledge_of
+from tests.benchmarks.bot_strength import SMART, Timed, seeds
+from tests.games.open_spiel_peers import Hearts
 
 pyspiel = pytest.importorskip("pyspiel")
 

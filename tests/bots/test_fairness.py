@@ -5,14 +5,14 @@ from __future__ import annotations
 import random
 
 import pytest
-from tests.bots.checks import SHIPPED, allows, random_positions, rulebook, shipped
-from tests.conformance.checks import check_pieces
-from tests.conformance.secrecy import _rename
 
 import rulesrun
 from rulesrun import IllegalAction, PlayError, State
 from rulesrun.runtime.knowledge import tracking, worlds
 from rulesrun.runtime.knowledge.tracking import knowledge_of
+from tests.bots.checks import SHIPPED, allows, random_positions, rulebook, shipped
+from tests.conformance.checks import check_pieces
+from tests.conformance.secrecy import _rename
 
 HARD_SETUPS = [
     ("crew", 4, {"mission": 6}),

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 
 import pytest
-from tests.bots.checks import allows, frequencies, hands, shipped
 
 from rulesrun import RulesError
 from rulesrun.runtime.knowledge.facts import Deduced
 from rulesrun.runtime.knowledge.tracking import knowledge_of
+from tests.bots.checks import allows, frequencies, hands, shipped
 
 TABLE = """
 game "Test"

@@ -5,12 +5,12 @@ from __future__ import annotations
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tests.bots.checks import random_positions, shipped
 
 import rulesrun
 from rulesrun import SetupError
 from rulesrun.bots import SmartBot, search
 from rulesrun.engines import choose_engine
+from tests.bots.checks import random_positions, shipped
 
 native = pytest.mark.skipif(choose_engine() != "native", reason="llvmlite cannot run here")
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 from click.shell_completion import ShellComplete
-from tests.terminal.support import DUEL, rules_file, run
 
 import rulesrun_dsl
 from rulesrun.cli import COMMANDS, main
 from rulesrun.playtest.checking import setups
 from rulesrun_dsl import shipped
+from tests.terminal.support import DUEL, rules_file, run
 
 
 @pytest.fixture(autouse=True)

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from tests.terminal.support import DUEL, rules_file, run
 
 

@@ -9,13 +9,13 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from tests.terminal.support import DUEL, rules_file, run
 
 import rulesrun
 from rulesrun.cli import campaigning
 from rulesrun.runtime import files
 from rulesrun.runtime.campaign import Campaign, LogbookTable
 from rulesrun_dsl import load_rulebook
+from tests.terminal.support import DUEL, rules_file, run
 
 YOU_AND_A_BOT = "--seats", "human,random"
 

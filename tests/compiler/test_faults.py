@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from tests.compiler.test_generated_games import quiet_end
-from tests.dsl.checker.support import cases
 
 import rulesrun
 import rulesrun_dsl
 from rulesrun.compiler.machine import FAULT
+from tests.compiler.test_generated_games import quiet_end
+from tests.dsl.checker.support import cases
 
 COMPONENTS = """\
 game "Test"

@@ -3,13 +3,13 @@
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from tests.compiler.generated_games import COLOURS, ZONES, Fault, World, generate
 
 import rulesrun
 import rulesrun_dsl
 from rulesrun.compiler.link import link
 from rulesrun.compiler.machine import ASKING, FAULT
 from rulesrun.engines import build
+from tests.compiler.generated_games import COLOURS, ZONES, Fault, World, generate
 
 
 def card(piece):

@@ -5,12 +5,11 @@ from __future__ import annotations
 import json
 import random
 
-from tests.conformance import secrecy
-
 from rulesrun import Game, Narrator, State
 from rulesrun.compiler.link import link
 from rulesrun.engines import build
 from rulesrun.runtime.saves import Save, replay
+from tests.conformance import secrecy
 
 
 def check_playthrough(game: Game, seed: int, *, move_limit: int, close_looks: int) -> State:

@@ -8,13 +8,13 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from tests.conformance.checks import check_engine, check_playthrough
 
 import rulesrun_dsl
 from rulesrun import Game, RulesError
 from rulesrun.engines import choose_engine
 from rulesrun_dsl.loader import load_draft
 from rulesrun_dsl.model import Rulebook
+from tests.conformance.checks import check_engine, check_playthrough
 
 GAMES = Path(__file__).parents[2] / "games"
 FIXTURES = Path(__file__).parents[1] / "language"

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import attrs
 import pytest
-from tests.conformance.checks import check_engine, check_pieces, check_playthrough
-from tests.conformance.secrecy import Leak
-from tests.runtime.sample_games import ALL, sample
 
 from rulesrun.compiler.machine import Machine
 from rulesrun.runtime import masking, state, witness
 from rulesrun.runtime.notation import Notation
+from tests.conformance.checks import check_engine, check_pieces, check_playthrough
+from tests.conformance.secrecy import Leak
+from tests.runtime.sample_games import ALL, sample
 
 
 def conform(name, seeds=10):

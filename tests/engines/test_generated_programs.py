@@ -6,12 +6,12 @@ from unittest.mock import patch
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from tests.engines.reference import Reference
 
 from rulesrun.compiler import fold, ir
 from rulesrun.compiler.frames import spill
 from rulesrun.compiler.link import link
 from rulesrun.engines import build, python_source, segments
+from tests.engines.reference import Reference
 
 DATA, POINT, FRAME = 8, 8, 9  # the state: eight cells of data, the resume point, the frame
 LOCALS = ("a", "b", "c", "class")

@@ -3,13 +3,13 @@
 from itertools import product
 
 import pytest
-from tests.engines import sample_kernels
 
 from rulesrun.compiler import ir
 from rulesrun.compiler.kernel import KernelError, translate
 from rulesrun.compiler.link import LinkError, link
 from rulesrun.compiler.machine import Signal
 from rulesrun.engines import build
+from tests.engines import sample_kernels
 
 SAMPLES = ir.Program(translate(sample_kernels.__name__), {"PRIMES": (2, 3, 5, 7)}, {"SIZE": 3})
 

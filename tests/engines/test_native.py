@@ -4,10 +4,10 @@ import subprocess
 import sys
 
 import pytest
-from tests.engines.test_kernels import SAMPLES
 
 from rulesrun.compiler.link import link
 from rulesrun.engines import build, choose_engine, native
+from tests.engines.test_kernels import SAMPLES
 
 PROGRAM = link(SAMPLES, ["arithmetic"])
 

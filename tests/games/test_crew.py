@@ -8,14 +8,14 @@ from collections import Counter
 from functools import cache, partial
 
 import pytest
-from tests.games import crew_referee as facts
-from tests.games.crew_referee import Attempt, Card, Trick
 
 import rulesrun
 import rulesrun_dsl
 from rulesrun.playtest.examples import ExampleRunner
 from rulesrun.runtime.campaign import Campaign
 from rulesrun_dsl import parser, source
+from tests.games import crew_referee as facts
+from tests.games.crew_referee import Attempt, Card, Trick
 
 MISSIONS = range(1, 51)
 rules = cache(partial(rulesrun_dsl.load_rulebook, examples=False))

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from tests.playtest.loop import DUEL, Desk
 
 from rulesrun.playtest.diff.changes import changes
 from rulesrun_dsl import shipped
 from rulesrun_dsl.loader import draft_from_text
+from tests.playtest.loop import DUEL, Desk
 
 QUICK = "--engine python --jobs 1 --games 200"
 DEFINE = DUEL[DUEL.index("define worth") : DUEL.index("action play")]

@@ -7,13 +7,13 @@ from itertools import islice, product
 
 import pytest
 from attrs import evolve
-from tests.playtest.mutations import careful_crew, changes_play, mutants, peeking_stargazer
 
 from rulesrun.playtest.diff.changes import changes
 from rulesrun.playtest.examples import run_examples
 from rulesrun.playtest.snapshots.suite import Suite
 from rulesrun_dsl import load_rulebook, rulebook_from_text, shipped
 from rulesrun_dsl.checker import check
+from tests.playtest.mutations import careful_crew, changes_play, mutants, peeking_stargazer
 
 SEED = int(os.environ.get("MUTATION_SEED", "2"))
 MUTANTS = 36  # of each game

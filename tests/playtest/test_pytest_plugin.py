@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from tests.playtest.loop import Desk
 
 GUIDE = Path(__file__).parents[2] / "docs" / "variants.md"

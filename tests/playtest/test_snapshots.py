@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.playtest.loop import DUEL, Desk
 
 import rulesrun
 from rulesrun.playtest.snapshots import folder
 from rulesrun.playtest.snapshots.playing import HashPicks
 from rulesrun.playtest.snapshots.playthrough import Unreadable, in_brief, in_full, read_playthrough
 from rulesrun_dsl import load_rulebook, shipped
+from tests.playtest.loop import DUEL, Desk
 
 RULE = DUEL[DUEL.index("rule low_first") : DUEL.index("phase setup")]
 DEFINE = DUEL[DUEL.index("define worth") : DUEL.index("action play")]

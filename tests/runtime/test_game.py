@@ -6,10 +6,10 @@ import subprocess
 import sys
 
 import pytest
-from tests.runtime.sample_games import PASSING, sample
 
 import rulesrun
 from rulesrun import Game, SetupError
+from tests.runtime.sample_games import PASSING, sample
 
 
 def passing(**settings):

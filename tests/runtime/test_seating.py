@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import pytest
-from tests.runtime.sample_games import sample
 
 import rulesrun
+from tests.runtime.sample_games import sample
 
 
 class Last:

@@ -6,11 +6,11 @@ import copy
 import pickle
 
 import pytest
-from tests.runtime.sample_games import PARTS, after_passing, sample
 
 import rulesrun
 from rulesrun import IllegalAction, PlayError
 from rulesrun.compiler.machine import Signal
+from tests.runtime.sample_games import PARTS, after_passing, sample
 
 
 def texts(items):

@@ -8,11 +8,11 @@ from types import FunctionType, ModuleType
 
 import attrs
 import pytest
-from tests.runtime.sample_games import PASSING, after_passing, sample
 
 import rulesrun
 from rulesrun import Narrator, events
 from rulesrun.runtime.history import Position
+from tests.runtime.sample_games import PASSING, after_passing, sample
 
 
 def faces(view, zone, owner=None):

@@ -5,9 +5,9 @@ import signal
 import sys
 
 import pytest
-from tests.terminal.support import ENTER_ALTERNATE, LEAVE_ALTERNATE, Terminal, plain, rules_file, run
 
 import rulesrun
+from tests.terminal.support import ENTER_ALTERNATE, LEAVE_ALTERNATE, Terminal, plain, rules_file, run
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 

@@ -1,9 +1,9 @@
 """The table of a game that has no looks, so that its pieces go by their names."""
 
 from click.testing import CliRunner
-from tests.terminal.support import rules_file
 
 from rulesrun.cli import main
+from tests.terminal.support import rules_file
 
 TILES = """\
 game "Tiles"

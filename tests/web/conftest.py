@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+
 from tests.web.support import CHROMIUM_FLAGS, PATIENCE, POCKET, Served, find_chromium
 
 # A toast goes after a few seconds, which a busy machine may spend elsewhere.

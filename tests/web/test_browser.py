@@ -8,9 +8,9 @@ import time
 
 import pytest
 from playwright.sync_api import expect
-from tests.web.support import PATIENCE, POCKET
 
 from rulesrun_dsl import shipped
+from tests.web.support import PATIENCE, POCKET
 
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
 CHOICES = "#felt .legal, #prompt button:not(.barred, [data-key=Back])"

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import json
 
-from tests.web.support import POCKET, faces
-
 from rulesrun.runtime import files
 from rulesrun.runtime.errors import SaveError
 from rulesrun_dsl.diagnostics import Diagnostic
+from tests.web.support import POCKET, faces
 
 SERIES = """
 campaign:

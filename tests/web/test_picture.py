@@ -8,12 +8,12 @@ import re
 from pathlib import Path
 
 import pytest
-from tests.web.support import faces, zone_in
 
 import rulesrun
 import rulesrun.web
 from rulesrun.web.picture import Painter
 from rulesrun_dsl import shipped
+from tests.web.support import faces, zone_in
 
 QUICK = ("blackjack", "liars-dice", "golf", "hanabi")
 

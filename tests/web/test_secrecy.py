@@ -7,9 +7,9 @@ import re
 from itertools import combinations
 
 import pytest
-from tests.web.support import faces, zone_in
 
 import rulesrun
+from tests.web.support import faces, zone_in
 
 SEED = 987654321987
 

@@ -5,10 +5,10 @@ import random
 import re
 
 import pytest
-from tests.dsl.checker.support import cases, complete, errors
 
 from rulesrun_dsl import RulesError, limits, rulebook_from_text, shipped
 from rulesrun_dsl.rendering import render
+from tests.dsl.checker.support import cases, complete, errors
 
 WORD = re.compile(r'"[^"\n]*"|#.*|\w+')
 ODD = [

@@ -4,10 +4,10 @@ import ast
 from pathlib import Path
 
 import pytest
-from tests.dsl.checker.support import cases, diagnostics, errors
 
 import rulesrun_dsl.checker
 from rulesrun_dsl.rendering import render
+from tests.dsl.checker.support import cases, diagnostics, errors
 
 MISTAKES = cases("mistakes.txt")
 TITLES = {

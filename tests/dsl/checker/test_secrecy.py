@@ -1,9 +1,9 @@
 """What counts as a leak, and how moves name their pieces."""
 
 import pytest
-from tests.dsl.checker.support import cases, checked, complete, errors
 
 from rulesrun_dsl.rendering import render
+from tests.dsl.checker.support import cases, checked, complete, errors
 
 SECRETS = cases("secrets.txt")
 LEAK_TITLES = {

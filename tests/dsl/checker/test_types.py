@@ -1,12 +1,12 @@
 """The model that the checker builds from sound rules."""
 
 import pytest
-from tests.dsl.checker.support import checked, diagnostics
 
 from rulesrun_dsl import RulesError, parser, source
 from rulesrun_dsl import model as m
 from rulesrun_dsl.checker import check_expression, check_statements
 from rulesrun_dsl.walk import possible_steps, walk
+from tests.dsl.checker.support import checked, diagnostics
 
 DECLARATIONS = """
 teams 2

@@ -5,7 +5,6 @@ from contextlib import closing
 
 import pytest
 from attrs import evolve
-from tests.playtest.simulation.sample_games import COINS, TROUBLE, saved
 
 from rulesrun.bots import play, seat_bots
 from rulesrun.playtest.simulation import batches, playouts, workers
@@ -13,6 +12,7 @@ from rulesrun.playtest.simulation.batches import play_batch
 from rulesrun.playtest.simulation.job import Job, Rules
 from rulesrun.playtest.simulation.playouts import Measure
 from rulesrun.playtest.simulation.workers import LocalWorkers, simulate
+from tests.playtest.simulation.sample_games import COINS, TROUBLE, saved
 
 WIDE_SCORES = """game "Wide"
 players 2

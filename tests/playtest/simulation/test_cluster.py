@@ -8,12 +8,12 @@ import time
 from contextlib import closing
 
 import pytest
-from tests.playtest.simulation.sample_games import COINS, results, saved, simulate, without_timing
 
 from rulesrun.playtest.simulation import cluster
 from rulesrun.playtest.simulation.batches import play_batch
 from rulesrun.playtest.simulation.job import Job, Rules
 from rulesrun.playtest.simulation.workers import WorkerError, running_totals
+from tests.playtest.simulation.sample_games import COINS, results, saved, simulate, without_timing
 
 distributed = pytest.importorskip("distributed")
 

@@ -14,6 +14,9 @@ from html.parser import HTMLParser
 import click
 import pytest
 from click.testing import CliRunner
+
+from rulesrun.cli import main
+from rulesrun.playtest.simulation import export, study
 from tests.playtest.simulation.sample_games import (
     COINS,
     RACE,
@@ -24,9 +27,6 @@ from tests.playtest.simulation.sample_games import (
     simulate,
     without_timing,
 )
-
-from rulesrun.cli import main
-from rulesrun.playtest.simulation import export, study
 
 IN_PYTHON = ("--engine", "python", "--jobs", 1)
 
