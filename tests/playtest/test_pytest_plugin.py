@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import subprocess
 import sys
@@ -21,7 +22,9 @@ def conftest(desk: Desk) -> None:
 
 def run_pytest(status: int, *arguments: str) -> str:
     command = [sys.executable, "-m", "pytest", "--disable-plugin-autoload", "-p", "syrupy", "-W", "error"]
-    done = subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
+    # Else it would take itself for a worker of the outer run, and leave its report to that.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    done = subprocess.run([*command, *arguments], capture_output=True, text=True, env=environment)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
 
