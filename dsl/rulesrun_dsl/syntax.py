@@ -260,7 +260,7 @@ class Turns(Statement):
 
 @frozen(eq=False, repr=False)
 class TypeName(Node):
-    """`suit`, or with `many`, `set of suit` and `list of suit`."""
+    """`colour`, or with `many`, `set of colour` and `list of colour`."""
 
     name: Name
     many: bool
@@ -580,7 +580,7 @@ class Use(Node):
 
 @frozen(eq=False, repr=False)
 class Needs(Node):
-    """`needs card with suit, rank`, `needs trump: suit` or `needs hand: set of card per player`."""
+    """`needs card with colour`, `needs wanted: colour` or `needs hand: set of card per player`."""
 
     name: Name
     attributes: tuple[Name, ...]

@@ -131,7 +131,7 @@ def quote(span: Span) -> str:
 
 
 def describe(type: m.Type) -> str:
-    """A type as a designer would say it: "a suit", "a collection of cards"."""
+    """A type as a designer would say it: "a colour", "a collection of cards"."""
     match type.family:
         case "yes_no":
             return "yes or no"

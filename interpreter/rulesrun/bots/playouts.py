@@ -4,7 +4,7 @@ All moves under comparison meet the same worlds and the same luck, so their diff
 runs until the game ends, a deal has been scored, or the horizon is reached.
 
 Random partners lose nearly every co-operative game, which would make any gamble look better than waiting.
-So a crew that loses takes back its latest moves and tries again, for a slightly smaller reward, and merely
+So a team that loses takes back its latest moves and tries again, for a slightly smaller reward, and merely
 getting through the next few moves is worth something.
 
 The array `job` has the header below, then for each plan its move and the move to follow it.
@@ -44,11 +44,11 @@ UNDECIDED = -1
 
 WIN = 1000  # the worth of a win, and of a point
 PROGRESS = 7  # without rivals, of each percent of declared progress
-SURVIVAL = 75  # of each of the first marks that a crew reaches
+SURVIVAL = 75  # of each of the first marks that a team reaches
 RETRIES = 8
 KEPT = 94  # percent of the reward that is left after a retry
 
-# A crew marks the state before every third real choice, and a retry goes back to one of its latest marks.
+# A team marks the state before every third real choice, and a retry goes back to one of its latest marks.
 CHOICES_A_MARK = 3
 MARKS = 4
 MARKS_BACK = 3

@@ -38,7 +38,7 @@ _CLEARLY = 2.0  # standard errors
 _PRICE_OF_AN_EXTRA = WIN // 20
 
 # A person waits for advice just once, so it may take longer. Random partners win far less often than
-# thinking ones, so for an estimate of its chances a crew gets several attempts at each world.
+# thinking ones, so for an estimate of its chances a team gets several attempts at each world.
 _ADVICE_BUDGETS = {"native": 60, "python": 2}
 _ATTEMPTS_OF_A_CREW = 80
 

@@ -99,7 +99,7 @@ def percent(share: float, digits: int = 1) -> str:
 
 
 def number(value: float, like: float | None = None) -> str:
-    """With as many decimals as suit its size, or that of `like`."""
+    """With as many decimals as fit its size, or that of `like`."""
     size = abs(value if like is None else like)
     if not math.isfinite(value):
         return "?"

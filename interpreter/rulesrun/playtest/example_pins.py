@@ -117,7 +117,7 @@ class Pinboard:
         due = [pin for pin in self.waiting if _is_due(pin, lying[pin.zone], fresh[pin])]
         taken: set[tuple[Kind, int]] = set()
         steered = False
-        # Exact pins go first, so that a loose one never takes the only piece that suits another.
+        # Exact pins go first, so that a loose one never takes the only piece that fits another.
         for choice in sorted({len(pin.pieces) for pin in due}):
             alike = [pin for pin in due if len(pin.pieces) == choice]
             for pin in [pin for pin in alike if not _take(pin, lying[pin.zone], taken)]:

@@ -13,7 +13,7 @@ Value = Plain | tuple[Plain, ...]
 class Piece:
     """A face. Copies are equal.
 
-    `text` names it in a move (`hearts queen`). `label` is for sentences and follows the looks;
+    `text` names it in a move (`red 9`). `label` is for sentences and follows the looks;
     `short` is for a small tile and prefers their symbols (`♥Q`).
     """
 

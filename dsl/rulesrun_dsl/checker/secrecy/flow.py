@@ -284,7 +284,7 @@ class Flow:
     def _move(self, node: m.Move, at: Situation) -> Situation:
         moved, zone = self.formulas.of(node.pieces, at), node.destination.zone
         is_open = not self.formulas.of(node.destination, evolve(at, shown=frozenset())).face
-        # A piece that lands in the open may say where it goes, as in `move c to pile of c.suit`.
+        # A piece that lands in the open may say where it goes, as in `move c to pile of c.colour`.
         parts = _parts(node.pieces)
         locals_moved = [part for part in parts if isinstance(part, m.Local)]
         seen = at
