@@ -559,7 +559,7 @@ class Remove(Node):
 
 @frozen(eq=False, repr=False)
 class RemoveRows(Node):
-    """`remove row 16, 17 from missions`."""
+    """`remove row 16, 17 from levels`."""
 
     keys: tuple[Expr, ...]
     table: Name
