@@ -67,7 +67,7 @@ def check_text(content):
             json.dumps(diagnostic.to_json())
             assert not re.search(
                 r"_NL|_INDENT|_DEDENT|\$END|<\w+>|``",
-                diagnostic.title + diagnostic.message.replace("```", ""),
+                diagnostic.title + "\n" + diagnostic.message.replace("```", ""),
             )
             if span := diagnostic.span:
                 assert 0 <= span.start <= span.end <= len(span.source.text)
