@@ -67,7 +67,7 @@ def _each_owner(scope: Scope, zones: range, span: Span, visit: sets.Visit) -> No
 def _holds_all(target: Home) -> bool:
     """Whether the zone has room for every piece of its kind."""
     kind = target.like.kind
-    return target.like.capacity >= (kind.dice or len(kind.face_of))
+    return target.like.capacity >= kind.in_play
 
 
 def _move(scope: Scope, pieces: Many, target: Home, span: Span, place: One | None, under: bool) -> None:

@@ -82,7 +82,7 @@ def _add_variable(scope: Scope, declaration: model.Variable) -> None:
 
 def _add_zones(scope: Scope, declaration: model.Zone, kind: Kind) -> None:
     unit, span = scope.unit, declaration.span
-    pieces = range(kind.dice or len(kind.face_of))
+    pieces = range(kind.in_play)
     capacity, columns = len(pieces), 0
     if declaration.grid:
         rows, columns = (max(0, scope.number(side)) for side in declaration.grid)

@@ -125,6 +125,11 @@ class Kind:
     face_up_at: int | None
     zones: range
 
+    @property
+    def in_play(self) -> int:
+        """How many pieces lie in zones: a die counts once, whatever its sides."""
+        return self.dice or len(self.face_of)
+
     def face(self, piece: int) -> Face:
         return self.faces[self.face_of[piece]]
 

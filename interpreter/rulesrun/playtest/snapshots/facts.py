@@ -149,7 +149,7 @@ class _Referee:
         ):
             declared = zone.declaration
             if declared.starts_full or declared.grid:
-                count = (zone.kind.dice or len(zone.kind.face_of)) * declared.starts_full
+                count = zone.kind.in_play * declared.starts_full
                 size = f", {zone.capacity // zone.columns} by {zone.columns}" if declared.grid else ""
                 pieces = f"{count} piece{'s' * (count != 1)}"
                 text = f"laid out {pieces} in {self._zone(index)}{size}{self._sight(index)}"
