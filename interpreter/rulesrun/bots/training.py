@@ -33,12 +33,13 @@ _Arrays = tuple["array[int]", ...]  # what the native engine's memory is
 # For the smallest batch. A longer training has larger batches, takes smaller steps, and explores less.
 SMALLEST_BATCH, _LARGEST_BATCH = 4e5, 2e7
 _BATCH_GROWTH = 30
-_RATE = 0.01
+_RATE = 0.012
 _POSITION_PACE, _QUICKEST_POSITION_PACE = 0.25, 0.4
 _ENTROPY, _LAST_ENTROPY = 0.04, 0.02
 _CURIOSITY, _LAST_CURIOSITY = 0.15, 0.01
 _CURIOUS_WORK = 300_000_000
-_TRACE, _TRACE_WITHOUT_SCORES = 0.85, 0.95
+_PATIENCE = 0.03
+_TRACE, _TRACE_WITHOUT_SCORES = 0.85, 0.93
 
 
 @frozen
@@ -169,6 +170,7 @@ class Trainer:
             self_play.WIN: self.win,
             self_play.ENTROPY: int(entropy * ONE),
             self_play.CURIOSITY: int(self._curiosity(done) * ONE),
+            self_play.PATIENCE: int(_PATIENCE * ONE),
             self_play.TRACE: int((_TRACE if self._keeps_score else _TRACE_WITHOUT_SCORES) * ONE),
         }
         for table in self.tables:

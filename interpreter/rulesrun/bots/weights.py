@@ -1,4 +1,4 @@
-"""The weights under training, and how gradients change them: RMSProp, with one pace for each row.
+"""The weights under training, and how gradients change them: RMSProp.
 
 Sums across rows are taken in whole numbers, since the order of a sum of floats differs between machines.
 """
@@ -21,7 +21,7 @@ _real = np.float32
 _LARGEST_WEIGHT = 6.0
 _FIRST_SIZES = {"move": 0.15, "position": 0.015, "score": 0.3, "estimate": 0.01}
 _MEMORY = _real(0.98)
-_FAINT = _real(500)  # a gradient far below this moves a row at less than full pace
+_FAINT = _real(600)  # a gradient far below this moves a weight at less than full pace
 _BLURS = 2
 _FIXED_POINT = 1 << 24
 
@@ -54,8 +54,8 @@ class Weights:
         self._before, self._after = self._neighbours(wirings)
         self.values = self._first_values(base, is_score)
         self.is_used = np.zeros(len(self.names), bool) if base is None else np.array(self.values.any(axis=1))
-        self._power, self._seen = np.zeros((2, len(self.names)), _real)
-        self._sums = np.zeros(self.values.shape, _real)
+        self._seen = np.zeros(len(self.names), _real)
+        self._sums, self._power = np.zeros((2, *self.values.shape), _real)
 
     def _first_values(self, base: Learnt | None, is_score: NDArray[np.bool_]) -> NDArray[np.float32]:
         sizes = np.full(len(self.names), _FIRST_SIZES["move"] / 1000, _real)
@@ -124,10 +124,9 @@ class Weights:
     def _move(self, rows: Rows, rates: NDArray[np.float32]) -> None:
         steps = self._sums[rows]
         self._sums[rows] = 0
-        size = (np.abs(steps).astype(np.int32).sum(axis=1, dtype=np.int64) / LANES).astype(_real)
-        power = self._power[rows] = self._power[rows] * _MEMORY + size * size
+        power = self._power[rows] = self._power[rows] * _MEMORY + steps * steps
         seen = self._seen[rows] = self._seen[rows] * _MEMORY + _real(1)
-        steps *= (rates / (np.sqrt(power / seen) + _FAINT))[:, None]
+        steps *= rates[:, None] / (np.sqrt(power / seen[:, None]) + _FAINT)
         steps += self.values[rows]
         self.values[rows] = steps.clip(-_LARGEST_WEIGHT, _LARGEST_WEIGHT, out=steps)
         self.is_used[rows] = True
