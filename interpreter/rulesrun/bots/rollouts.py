@@ -1,7 +1,7 @@
 """The kernel of `smart`'s search: plays moves out in sampled worlds, with the network in every seat.
 
 All moves under comparison meet the same worlds and the same luck. A rollout runs until the game or the deal
-ends. At the horizon, the network's estimate stands for the rest.
+ends. At the horizon, or after so many throws of fresh luck, the network's estimate stands for the rest.
 
 The array `job` has the header below, then each plan's moves, and last the trail.
 """
@@ -49,7 +49,7 @@ PLAYERS: int
 SCORING: int
 COOPERATIVE: int
 
-SHARPNESS, UNIT, WIN, HEADER = range(OWN, OWN + 4)
+THROWS, SHARPNESS, UNIT, WIN, HEADER = range(OWN, OWN + 5)
 MOVE_WORK = 20  # the work is counted in inputs, and a move takes about as long as so many
 
 
@@ -65,12 +65,13 @@ def roll_out(
 ) -> int:
     """Makes the plan's moves for as long as they are the actor's and legal. Returns the worth."""
     seat, actor, move = job[SEAT], job[ACTOR], job[plan]
-    start_score, choices, rest, planned = score_of(s, seat), 0, 0, plan + 1
+    start_score, choices, throws, rest, planned = score_of(s, seat), 0, 0, 0, plan + 1
     for _ in range(8 * job[HORIZON]):
         lots, scores = lots_drawn(s), scores_digest(s)
         hear(s, actor, move)
         apply(s, actor, move)
         job[SPENT] += MOVE_WORK
+        throws += lots_drawn(s) != lots
         if s[FAULT] or s[ASKING] == 0 or SCORING and is_new_deal(s, lots, scores):
             break
         actor = lowest_bit(s[ASKING])
@@ -85,7 +86,7 @@ def roll_out(
         if count == 1 or COOPERATIVE and only_signals(out):
             move = nth_move(out, 0)
             continue
-        if choices >= job[HORIZON] and (COOPERATIVE or actor == job[ACTOR]):
+        if (choices >= job[HORIZON] or throws >= job[THROWS]) and (COOPERATIVE or actor == job[ACTOR]):
             open_record(s, actor, x, on, 0, 0)
             network.note_offers(out, x, on, 0)
             rest = estimate(net, x, on, 0) * job[UNIT] >> ESTIMATE_BITS

@@ -25,11 +25,13 @@ ENTRIES = ("first_world", "compare", "rate")
 _WORK_A_UNIT = 1500  # of the budget
 _WORK_OF_A_CREW = 3000  # one slip loses for all, and results are only won or lost
 _HORIZON = 48  # choices, of all seats
+_THROWS = 3  # steps of fresh luck, such as a roll. More of it would only blur the comparison
 _SHARPNESS = 3
+_SHARPNESS_OF_A_BLUFF = 2  # training keeps the odds flat, in order to explore
 _CANDIDATES = 8
 _FEWEST_WORLDS = 8
 _COSTLY_SHARE = 8  # of a win
-_PLAYOUTS_A_UNIT = 2
+_PLAYOUTS_A_UNIT = 5
 _RECORD_ROOM = 30_000
 _NAT = 1 << network.SCORE_BITS
 _ADVICE_BUDGETS = 3
@@ -64,7 +66,8 @@ class Search:
         engine, wiring = player.engine, player.wiring
         header = [0] * rollouts.HEADER
         header[jobs.SEAT], header[jobs.ACTOR] = view.moves[0].seat - 1, view.moves[0].actor - 1
-        header[jobs.HORIZON], header[rollouts.SHARPNESS] = _HORIZON, _SHARPNESS
+        header[jobs.HORIZON], header[rollouts.THROWS] = _HORIZON, _THROWS
+        header[rollouts.SHARPNESS] = _SHARPNESS
         header[rollouts.UNIT], header[rollouts.WIN] = player.learnt.unit, player.learnt.win
         arrays = (
             prepare(engine, view, knowledge_of(view), self.lots[0]),
@@ -125,8 +128,8 @@ class Search:
 
     def _drawn(self) -> Move:
         top = self.scores[self.liked[0]]
-        steps = ((top - self.scores[move]) >> network.ODDS_STEP_BITS for move in self.liked)
-        odds = [ODDS[min(step, len(ODDS) - 1)] >> 6 for step in steps]
+        gaps = ((top - self.scores[move]) * _SHARPNESS_OF_A_BLUFF for move in self.liked)
+        odds = [ODDS[min(gap >> network.ODDS_STEP_BITS, len(ODDS) - 1)] >> 6 for gap in gaps]
         lot = chance.below(self.lots, 0, sum(odds))
         for move, share in zip(self.liked, odds, strict=True):
             if (lot := lot - share) < 0:

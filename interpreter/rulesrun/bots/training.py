@@ -25,6 +25,7 @@ from rulesrun.bots.wiring import Wiring
 from rulesrun.engines import Engine
 from rulesrun.ir.kernels import chance
 from rulesrun.ir.kernels.lanes import GRADIENT_ROW, ROW
+from rulesrun.machine import Machine
 from rulesrun_dsl import model
 
 _RECORDS_ROOM = 400_000
@@ -39,7 +40,7 @@ _ENTROPY, _LAST_ENTROPY = 0.04, 0.02
 _CURIOSITY, _LAST_CURIOSITY = 0.15, 0.01
 _CURIOUS_WORK = 300_000_000
 _PATIENCE = 0.03
-_TRACE, _TRACE_WITHOUT_SCORES = 0.85, 0.93
+_TRACE, _TRACE_WITHOUT_SCORES, _TRACE_OF_BETS = 0.85, 0.93, 0.5
 
 
 @frozen
@@ -131,6 +132,19 @@ class Totals:
         )
 
 
+def _trace(machine: Machine) -> float:
+    """How much of a later choice's surprise is put down to the choice before it."""
+    rulebook = machine.rulebook
+    keeps_score = traits.keeps_score(rulebook)
+    if (
+        not rulebook.cooperative
+        and (keeps_score or rulebook.progress)
+        and traits.hinges_on_inference(machine)
+    ):
+        return _TRACE_OF_BETS  # the luck of later showdowns would drown the worth of a bet
+    return _TRACE if keeps_score else _TRACE_WITHOUT_SCORES
+
+
 class Trainer:
     """`seating` has the course of each table. `play` plays a batch at each, with that course's weights."""
 
@@ -146,7 +160,7 @@ class Trainer:
         self._own_rows = [np.full(len(weights.names), -1) for _ in courses]
         for own, rows in zip(self._own_rows, weights.rows, strict=True):
             own[rows] = np.arange(len(rows))
-        self._keeps_score = traits.keeps_score(courses[0].wiring.machine.rulebook)
+        self._trace = _trace(courses[0].wiring.machine)
         self.unit, self.win, self._spread = (base.unit, base.win, base.spread) if base else (POINT,) * 3
         self.games, self.work = (base.games, base.work) if base else (0, 0)
         self._known, self._steps, self._gained = self.work, 0, [0, 0, 0]
@@ -171,7 +185,7 @@ class Trainer:
             self_play.ENTROPY: int(entropy * ONE),
             self_play.CURIOSITY: int(self._curiosity(done) * ONE),
             self_play.PATIENCE: int(_PATIENCE * ONE),
-            self_play.TRACE: int((_TRACE if self._keeps_score else _TRACE_WITHOUT_SCORES) * ONE),
+            self_play.TRACE: int(self._trace * ONE),
         }
         for table in self.tables:
             for at, value in (dict.fromkeys(range(self_play.WORK, self_play.HEADER), 0) | asked).items():
