@@ -23,6 +23,7 @@ from rulesrun.web.guard import Guard, Site
 from rulesrun.web.languages import InLanguage, Languages
 from rulesrun.web.messages import Refusal
 from rulesrun.web.registry import Listing, Registry
+from rulesrun.web.requests import hear
 from rulesrun.web.visitors import Visitor
 from rulesrun_dsl.text.diagnostics import RulesError
 
@@ -183,7 +184,7 @@ async def _visit(socket: WebSocket) -> None:
     sender = asyncio.create_task(_send_all(socket, visitor))
     try:
         while (message := await socket.receive())["type"] == "websocket.receive":
-            await room.hear(visitor, message.get("text") or message.get("bytes") or "")
+            await hear(room, visitor, message.get("text") or message.get("bytes") or "")
     finally:
         room.leave(visitor)
         sender.cancel()
