@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,9 @@ from rulesrun_dsl.text.diagnostics import Diagnostic, RulesError
 _PAUSE_SECONDS = 0.5
 """After so long without a keystroke, games are compiled, and files that other programs save are noticed."""
 
+_HEAD_START_SECONDS = 0.004
+"""A request for completion follows its keystroke at once, and would take twice as long beside a check."""
+
 
 class Checking:
     def __init__(self, project: Project, publish: Callable[[types.PublishDiagnosticsParams], object]) -> None:
@@ -25,6 +29,7 @@ class Checking:
         self._publish = publish
         self._woken = threading.Event()
         self._lock = threading.Lock()
+        self.right_of_way = threading.Lock()  # No check starts while it is held.
         self._diagnosers: dict[Path, Diagnoser] = {}
         self._findings: dict[Path, Findings] = {}
         self._failures: dict[tuple[Path, str], Findings] = {}
@@ -61,7 +66,10 @@ class Checking:
     def _run(self) -> None:
         while not self._is_stopped:
             is_pause = not self._woken.wait(_PAUSE_SECONDS)
-            self._woken.clear()
+            time.sleep(_HEAD_START_SECONDS)
+            with self.right_of_way:
+                is_pause = is_pause and not self._woken.is_set()
+                self._woken.clear()
             with suppress(Superseded):
                 for path in self._project.documents:
                     self._check(path, is_pause)

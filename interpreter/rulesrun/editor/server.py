@@ -129,7 +129,7 @@ def closed(params: t.DidCloseTextDocumentParams) -> None:
 @server.feature(t.TEXT_DOCUMENT_COMPLETION, t.CompletionOptions(trigger_characters=TRIGGERS))
 def complete(params: t.CompletionParams) -> t.CompletionList:
     sign = params.context.trigger_character if params.context else None
-    with suppress(OSError, RulesError):
+    with server.checking.right_of_way, suppress(OSError, RulesError):
         path = _path(params.text_document.uri)
         is_short = sign == " "  # so the editor must ask again at the first letter
         return t.CompletionList(is_short, completions(server.project, path, params.position, sign))
