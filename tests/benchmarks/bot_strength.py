@@ -15,6 +15,7 @@ import rulesrun
 from rulesrun.bots import seat_bot
 from rulesrun.playtest.statistics import proportion
 from rulesrun_dsl.loading import shipped
+from tests.benchmarks.exact_yacht import ALL_OPEN, score_without_luck, solution
 
 FIRST_SEED = 1_000_001
 SMART = rulesrun.bot("smart")
@@ -175,6 +176,17 @@ def rivals(count=100, only=None):
         line(name, game.players, *summary(results, game), times(seconds))
 
 
+def yacht(count=100):
+    games = {
+        "smart": prepared("yacht", players=1),
+        "rival": rulesrun.load(BOTS / "rivals" / "yacht-rival.rules", players=1),
+    }
+    for name, game in games.items():
+        bots = {seed: seat_bot(name, seed, 1, game.rulebook) for seed in seeds(count)}
+        line(name, average([score_without_luck(game.start(seed), bot) for seed, bot in bots.items()]))
+    line("Perfect play", f"{solution().to_come[ALL_OPEN]:.2f}")
+
+
 def result_of(outcome, side, game):
     """The side's share of the win, and its lead over the average rival. An unfinished game is a tie."""
     if outcome is None:
@@ -231,7 +243,8 @@ def recall(count=10):
 
 if __name__ == "__main__":
     tables = {
-        each.__name__: each for each in (crew, missions, mixed, hanabi, leduc, rivals, classics, recall)
+        each.__name__: each
+        for each in (crew, missions, mixed, hanabi, leduc, rivals, yacht, classics, recall)
     }
     for argument in sys.argv[1:] or tables:
         name, *rest = argument.split(":")

@@ -77,6 +77,26 @@ def test_a_hint_shows_in_the_inputs_of_the_card_that_it_told_of():
     assert any("told told_rank by hint_rank" in name for name in inputs)
 
 
+def test_the_slopes_of_a_choice_add_up_to_nothing():
+    """Else all scores drift alike, which no result ever corrects."""
+    wiring, lots = Wiring(shipped("leduc-poker").machine), random.Random(1)
+    engine = wiring.engine(self_play, ["find_slopes"], "python")
+    job = [0] * self_play.HEADER
+    job[self_play.CURIOSITY], job[self_play.ENTROPY] = 41, 77
+    _, _, x, on = wiring.workspace(engine, 1000)
+    entries = range(network.HEADER, network.HEADER + 7 * network.ENTRY, network.ENTRY)
+    for advantage in (-9000, -30, 30, 9000):
+        for entry in entries:
+            on[entry + network.SCORE] = lots.randrange(-900, 900)
+            on[entry + network.MOVE_ODDS] = lots.randrange(1, 1 << 20)
+        on[network.MOVES], on[network.CHOSEN] = len(entries), entries[2]
+        on[network.ODDS_SUM] = sum(on[entry + network.MOVE_ODDS] for entry in entries)
+        engine["find_slopes"](job, x, on, 0, advantage)
+        slopes = [on[entry + network.MOVE_ODDS] for entry in entries]
+        assert sum(slopes) == 0
+        assert abs(advantage) < 100 or slopes[2] * advantage > 0
+
+
 class OverArrays:
     """The Python engine, which works on lists, in the place of the native one that training is made for."""
 
