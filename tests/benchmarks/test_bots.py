@@ -19,9 +19,7 @@ EXPLORATION = 10.0  # for rewards from 0 to 26
 
 @pytest.fixture(scope="module")
 def hearts():
-    game = rulesrun.load("hearts", options={"deals": 1, "passing": False})
-    SMART.prepare(game)
-    return game
+    return rulesrun.load("hearts", options={"deals": 1, "passing": False})
 
 
 def deal(game, seed):
@@ -59,6 +57,7 @@ def play(game, seed, our_seats, ours, theirs, their_seconds):
 def test_playouts_beside_ismcts_simulations(hearts, row):
     """From the same positions, early in a deal. Ours count all that a decision costs, sampling included."""
     ours, theirs = [], []
+    rulesrun.bot("classic").prepare(hearts)
     for seed in seeds(15):
         state, peer = deal(hearts, seed)
         while state.move_count < 4:
@@ -76,8 +75,9 @@ def test_playouts_beside_ismcts_simulations(hearts, row):
 
 
 @pytest.mark.parametrize(("budget", "deals"), [(SMART.budget, 150), (10 * SMART.budget, 50)])
-def test_hearts_against_ismcts_at_equal_time(hearts, row, budget, deals):
+def test_hearts_against_ismcts_at_equal_time(hearts, row, budget, deals, learning):
     """Two seats each. Every deal is played twice, with the seats exchanged."""
+    SMART.prepare(hearts)
     ours, simulations = Timed(rulesrun.bot("smart", budget=budget)), 50
     for _ in range(2):
         their_seconds = []
