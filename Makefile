@@ -22,9 +22,11 @@ play: $(VENV)/.player ## play The Crew, or another game: make play GAME=hearts A
 	@$(BIN)/rulesrun "$(GAME)" $(ARGS)
 
 test: $(VENV)/.developer ## run the quick suite
+	@$(PRECOMPILE)
 	$(BIN)/python -m pytest -n auto --dist worksteal
 
 test-all: $(VENV)/.developer ## run the slow tests too
+	@$(PRECOMPILE)
 	$(BIN)/python -m pytest -n auto --dist worksteal -m "" --ignore tests/benchmarks
 
 bench: $(VENV)/.developer ## run the benchmarks, one at a time

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import tempfile
 from collections.abc import Callable
@@ -23,6 +24,12 @@ def pytest_configure(config: pytest.Config) -> None:
     os.environ.setdefault("RULESRUN_CACHE", str(Path(folder.name, "cache")))
     os.environ["RULESRUN_LEARNING"] = "off"  # it takes seconds a game; see the fixture `learning`
     os.environ["RULESRUN_DATA"] = str(Path(folder.name, "data"))
+
+
+def pytest_collection_finish() -> None:
+    """The tests and their compiled games live to the end, so looking for garbage among them is wasted."""
+    gc.freeze()
+    gc.set_threshold(100_000, 10, 30)
 
 
 @pytest.fixture(autouse=True)

@@ -52,7 +52,7 @@ _UNKNOWN = -1 << 62
 
 
 def price(move: int, win: int) -> int:
-    """What is paid outside the game."""
+    """What is paid outside the game. It is less than the search asks, so that what follows is learnt."""
     return win // 8 if role(move) == traits.COSTLY else 0
 
 
