@@ -47,6 +47,29 @@ def test_playthroughs_hold_under_their_edition_until_they_are_updated(desk, pack
     assert "Tested with edition 2" in desk.run("test").stdout
 
 
+def test_an_edition_keeps_rules_and_sheets_and_nothing_else_that_lies_beside_them(package):
+    for name in (
+        "duel.csv",
+        "duel.examples",
+        "duel.de.po",
+        "duel.learnt",
+        "__snapshots__/duel/a.playthrough",
+    ):
+        package.write(f"games/{name}", "")
+    kept = {path.name for path in editions.keep().rglob("*") if path.is_file()}
+    assert kept == {"duel.rules", "duel.csv", "prizes.rules"}
+
+
+def test_a_release_that_changes_nothing_is_no_newer_edition(desk):
+    desk.run("test --update")
+    recorded = desk.recorded()
+    desk.run("play mine.rules --seats random --engine python --save game.json")
+    editions.keep()
+    for command in ("test", "test --update", "replay game.json", "check mine.rules"):
+        assert "edition" not in desk.run(command).output
+    assert desk.recorded() == recorded
+
+
 def test_an_edit_to_the_variant_still_shows_under_its_edition(desk, package):
     desk.run("test --update")
     package.edit("deal 3", "deal 4", GAME)

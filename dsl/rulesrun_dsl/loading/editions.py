@@ -16,6 +16,7 @@ from rulesrun_dsl.text import source
 from rulesrun_dsl.text.bundle import Bundle
 
 HELD_BACK = "Earlier edition"  # the title of the warning for a game that does not fit today's
+_BESIDE_A_GAME = (".examples", ".po", ".learnt")  # no part of its rules: today's serve every edition
 
 
 def current() -> int:
@@ -48,15 +49,11 @@ def held_back(rulebook: model.Rulebook) -> tuple[str, ...]:
 
 
 def keep() -> Path:
-    """Copies today's texts to the next edition's folder. Examples and snapshots are no part of a game."""
+    """Copies today's texts to the next edition's folder."""
     edition = shipped.EDITIONS_FOLDER / str(current())
     for name, folder in shipped.folders().items():
         for path in folder.rglob("*"):
-            if (
-                path.is_file()
-                and path.suffix not in (".examples", ".po")
-                and "__snapshots__" not in path.parts
-            ):
+            if path.is_file() and path.suffix not in _BESIDE_A_GAME and "__snapshots__" not in path.parts:
                 copy = edition / name / path.relative_to(folder)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, copy)
