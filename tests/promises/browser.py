@@ -3,13 +3,14 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from contextlib import contextmanager
 
 import httpx
 from websockets.sync.client import connect
 
-from tests.promises.support import PATIENCE, PROGRAM
+from tests.promises.support import PATIENCE, PROGRAM, read_json, release_of
 
 
 @contextmanager
@@ -25,6 +26,17 @@ def serving(data_folder, *arguments):
                 yield client
         finally:
             process.kill()
+
+
+def serving_its_game(table, scratch):
+    """A server for a user's own game. Its table names it by its full path, which is set to the copy's."""
+    shutil.copytree(release_of(table) / "rules", scratch / "rules")
+    data_folder = shutil.copytree(table.parents[1], scratch / "data")
+    content = read_json(table)
+    origin = content["save"]["rules"]
+    origin["path"] = str(scratch / "rules" / origin["path"].partition("/rules/")[2])
+    (data_folder / "tables" / table.name).write_text(json.dumps(content), encoding="utf-8")
+    return serving(data_folder, origin["path"])
 
 
 class Page:

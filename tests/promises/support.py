@@ -5,11 +5,13 @@ import sys
 from importlib.metadata import entry_points
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 HERE = Path(__file__).parent
 RELEASES = sorted(HERE.glob("release-*"))
 FIRST_RELEASE = HERE / "release-0.1.0"
+SECOND_RELEASE = HERE / "release-0.2.0"
 PROGRAM = [sys.executable, "-m", "rulesrun"]
 PATIENCE = 120  # seconds; only a failing test waits this long
 
@@ -19,6 +21,21 @@ def stored(pattern):
     paths = [path for release in RELEASES for path in sorted(release.glob(pattern))]
     assert paths, pattern
     return paths
+
+
+def cases(pattern, is_quick):
+    """As `stored`, for a test's parameters. The others are left to the slow suite."""
+    return [
+        pytest.param(path, id=short_name(path), marks=() if is_quick(path) else pytest.mark.slow)
+        for path in stored(pattern)
+    ]
+
+
+def is_latest(path):
+    """Whether no later release has a file of this name, which would repeat what this one checks."""
+    release = release_of(path)
+    later = RELEASES[RELEASES.index(release) + 1 :]
+    return not any((each / path.relative_to(release)).exists() for each in later)
 
 
 def short_name(path):
@@ -94,6 +111,9 @@ def keys(data, path):
     """Each key's path and the type of its value. Keys that are a game's own names become `*`."""
     if isinstance(data, dict):
         is_open = path.endswith((".options", ".attributes", ".scores", ".position", ".variables", ".due"))
+        is_open |= path.endswith(
+            (".files", ".texts", ".values", ".estimates", ".languages", ".words", ".logbooks")
+        )
         inside = f"{path}<{data['event']}>" if "event" in data else path
         for key, value in data.items():
             place = f"{inside}.{'*' if is_open else key}"

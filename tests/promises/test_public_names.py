@@ -7,7 +7,7 @@ import click
 import pytest
 
 import rulesrun
-from tests.promises.offered import commands, outputs, python
+from tests.promises.offered import analyses, commands, outputs, python
 from tests.promises.support import main_command, missing, short_name, stored
 
 PROMISED = Path(__file__).with_name("public-names.txt").read_text(encoding="utf-8").splitlines()
@@ -16,6 +16,7 @@ LISTS = {
     "views": outputs.view_lines,
     "commands": commands.lines,
     "outputs": outputs.lines,
+    "analyses": analyses.lines,
 }
 # The classes that a program makes itself.
 CONSTRUCTED = {"Batch", "Campaign", "Encoding", "Narrator"}
@@ -46,7 +47,7 @@ def test_every_promised_name_is_still_there_and_every_new_one_is_listed():
 
 
 def test_every_promised_member_is_still_there():
-    """These lines are for what came after the last release. `offered/python.txt` has the rest."""
+    """These lines were added between releases. `offered/python.txt` has the rest."""
     game = rulesrun.load(Path(__file__).parents[1] / "rl" / "kuhn.rules", engine="python")
     state, root = game.start(1), rulesrun.rl.tree(game)
     view = state.view(1)
@@ -61,7 +62,9 @@ def test_every_promised_member_is_still_there():
 
 
 @pytest.mark.parametrize(
-    "promised", [path for name in LISTS for path in stored(f"offered/{name}.txt")], ids=short_name
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name == "analyses")) for name in LISTS]
 )
-def test_all_that_a_release_offered_is_still_there(promised):
-    assert not missing(promised, LISTS[promised.stem]())
+def test_all_that_a_release_offered_is_still_there(name):
+    offered = list(LISTS[name]())
+    for promised in stored(f"offered/{name}.txt"):
+        assert not missing(promised, offered), short_name(promised)

@@ -3,17 +3,24 @@
 import pytest
 
 import rulesrun
-from tests.promises.support import position, read_json, release_of, run, short_name, stored
+from rulesrun_dsl import load_rulebook
+from rulesrun_dsl.loading.editions import held_back
+from tests.promises.support import cases, is_latest, position, read_json, release_of
 
 
-@pytest.mark.parametrize("variant", stored("declarations/*.rules"), ids=short_name)
+def is_quick(variant):
+    return is_latest(variant) and variant.stem.startswith(("library-", "hearts", "stargaze", "werewolf"))
+
+
+@pytest.mark.parametrize("variant", cases("declarations/*.rules", is_quick))
 def test_a_variant_that_names_every_declaration_still_loads(variant, copy_of):
+    """It must fit today's text. Under the edition of its release it would load whatever had changed."""
     if variant.stem.startswith("library-"):
         copy_of(release_of(variant) / "rules")
-    assert "Every name of" in run("info", copy_of(variant.parent) / variant.name).stdout
+    assert not held_back(load_rulebook(copy_of(variant.parent) / variant.name))
 
 
-@pytest.mark.parametrize("path", stored("openings/*.json"), ids=short_name)
+@pytest.mark.parametrize("path", cases("openings/*.json", is_latest))
 def test_a_new_game_has_the_same_defaults_deal_and_first_moves(path):
     expected = read_json(path)
     game = rulesrun.load(path.stem)

@@ -8,6 +8,7 @@ import pytest
 import rulesrun
 from tests.promises.support import (
     HERE,
+    cases,
     contents,
     expected_for,
     position,
@@ -19,9 +20,22 @@ from tests.promises.support import (
 )
 
 FORMAT_1 = HERE / "format-1"
+QUICK_SAVES = {
+    *("crew", "hearts-sealed-choices", "liars-dice", "dou-dizhu", "werewolf"),
+    *("own-game", "own-variant", "own-variant-of-fen", "own-melds", "own-plot"),
+}
+SLOW_RULES = {"short-duel", "mild-hearts", "gentle-relics"}
 
 
-@pytest.mark.parametrize("save", stored("saves/*.json"), ids=short_name)
+def is_quick(save):
+    return save.stem in QUICK_SAVES
+
+
+def holds_rules(case):
+    return "held_rules" in read_json(case.values[0])
+
+
+@pytest.mark.parametrize("save", cases("saves/*.json", is_quick))
 def test_a_save_opens_as_it_was_left(save, copy_of):
     if "shipped" not in read_json(save)["rules"]:
         copy_of(release_of(save) / "rules")
@@ -29,7 +43,12 @@ def test_a_save_opens_as_it_was_left(save, copy_of):
     assert position(state) == expected_for(save)
 
 
-@pytest.mark.parametrize("save", stored("saves/go-fish-*.json"), ids=short_name)
+@pytest.mark.parametrize("save", list(filter(holds_rules, cases("saves/own-*.json", is_quick))))
+def test_a_save_that_holds_its_rules_opens_without_their_files(save, copy_of):
+    assert position(rulesrun.resume(copy_of(save.parent) / save.name)) == expected_for(save)
+
+
+@pytest.mark.parametrize("save", stored("saves/go-fish*.json"), ids=short_name)
 def test_a_save_is_narrated_to_its_end(save, copy_of):
     copy = copy_of(save.parent) / save.name
     assert len(run("replay", copy).stdout.splitlines()) > len(read_json(save)["moves"])
@@ -48,8 +67,10 @@ def test_the_game_left_unfinished_is_found_and_played_on(save, data_folder):
 
 
 @pytest.mark.parametrize("logbook", stored("data/logbooks/*.json"), ids=short_name)
-def test_a_campaign_goes_on_in_the_middle_of_its_game(logbook, data_folder):
-    shutil.copytree(logbook.parents[1], data_folder)
+def test_a_campaign_goes_on_in_the_middle_of_its_game(logbook, copy_of, monkeypatch):
+    data_folder = copy_of(logbook.parents[1])
+    monkeypatch.setenv("RULESRUN_DATA", str(data_folder))
+    monkeypatch.chdir(copy_of(release_of(logbook) / "rules"))
     expected = expected_for(logbook)
     run(*expected["command"], typed=expected["typed"])
     after = read_json(data_folder / "logbooks" / logbook.name)
@@ -59,12 +80,17 @@ def test_a_campaign_goes_on_in_the_middle_of_its_game(logbook, data_folder):
         assert {key: game[key] for key in promised} == promised
 
 
-@pytest.mark.parametrize("rules", stored("rules/*/*.rules"), ids=short_name)
+@pytest.mark.parametrize("rules", cases("rules/*/*.rules", lambda rules: rules.stem not in SLOW_RULES))
 def test_a_users_examples_and_playthroughs_still_hold(rules, copy_of):
     copy = copy_of(rules.parent)
-    playthroughs = len(list((copy / "__snapshots__" / rules.stem).iterdir()))
+    playthroughs = sum(map(games_in, (copy / "__snapshots__" / rules.stem).iterdir()))
     assert re.search(rf"\b{playthroughs} playthroughs? holds?\b", run("test", copy / rules.name).stdout)
     assert contents(copy) == contents(rules.parent)
+
+
+def games_in(path):
+    in_brief = re.findall("^--players ", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return len(in_brief) or 1
 
 
 def test_a_save_with_shuffles_sealed_choices_and_lots(copy_of):

@@ -15,6 +15,8 @@ _PLAN = {
     "pace": "quick",
     "campaign": False,
 }
+_TWINS = {"seats": [{"who": "human", "name": "Ann"}] * 2}
+_REQUESTS = ("move", "why", "hint", "again", "go_on", "sequel", "undo", "consent", "take_seat")
 
 
 def lines(server, data_folder):
@@ -29,11 +31,15 @@ def lines(server, data_folder):
     links, hosted = [seat["link"] for seat in invitation["seats"]], f"/api/tables/{invitation['host_key']}"
     yield from _answer("GET /api/tables/HOST_KEY", server.get(hosted))
     yield from _answer("GET /table/KEY", server.get(links[0]))
+    code = server.get(f"{links[0]}/qr.svg", params={"origin": "http://127.0.0.1:8642"})
+    yield from _answer("GET /table/KEY/qr.svg?origin=ORIGIN", code)
+    yield from _answer("GET /table/KEY/image/UNKNOWN", server.get(f"{links[0]}/image/unknown"))
+    yield from _languages(server)
     yield from _answer("GET /table/UNKNOWN", server.get("/table/unknown"))
 
     with visiting(server, links[0]) as first, visiting(server, links[1]) as second:
         unknown = _refusal(second, "unknown")
-        for type in ("move", "why", "hint", "again", "go_on"):
+        for type in _REQUESTS:
             if _refusal(second, type) != unknown:
                 yield f"the socket takes {type}"
         first.play("raise")
@@ -44,6 +50,27 @@ def lines(server, data_folder):
         first.wait_for("gone")
     for message in first.heard + second.heard:
         yield from (f"the socket sends {message['type']} with {key}" for key in message)
+    yield from _standing_in(server)
+
+
+def _languages(server):
+    yield from _answer("GET /api/language", server.get("/api/language"))
+    for wish in ("chosen", "preferred"):
+        route = f"/api/language?{wish}=de"
+        yield f"GET {route} gives {server.get(route).json()['language']}"
+    english, german = (
+        server.post(f"/api/tables?language={code}", json=_PLAN | _TWINS) for code in ("en", "de")
+    )
+    if english.json()["refusal"] != german.json()["refusal"]:
+        yield "a request takes ?language=de"
+
+
+def _standing_in(server):
+    hosted = f"/api/tables/{server.post('/api/tables', json=_PLAN).json()['host_key']}"
+    route = "POST /api/tables/HOST_KEY/seats/SEAT/bot"
+    yield from _answer(route, server.post(f"{hosted}/seats/2/bot"))
+    yield from _answer(f"{route} for a bot's seat", server.post(f"{hosted}/seats/2/bot"))
+    server.delete(hosted)
 
 
 def _answer(route, response):
