@@ -30,6 +30,10 @@ OTHERS = {
     if '.rules"' not in (text := path.read_text(encoding="utf-8")) and '\nlibrary "' not in f"\n{text}"
 }
 
+# The edits to a sheet cannot be applied to a text.
+ON_SHEETS = ("duel", "harbour", "sheets/fen", "variants/short-duel")
+GAMES = [name for name in (*SHIPPED, *OTHERS) if name not in ON_SHEETS]
+
 
 def text_of(name):
     return re.sub(r'"\.\./([\w-]+)\.rules"', r'"\1"', (SHIPPED | OTHERS)[name].read_text(encoding="utf-8"))
@@ -108,6 +112,18 @@ def test_edits_to_a_small_game():
     assert checked_edits_of_rewritings(DUEL, range(12)) > 24
 
 
+@pytest.mark.parametrize(
+    ("name", "was", "now"),
+    [
+        ("groups/melds", "else: do fine(you, 2)", "else: do fine(you, 3)"),
+        ("groups/melds", "else: do fine(you, 2)", "else:\n      if pile is empty: do fine(you, 2)"),
+        ("secrets/plot", "secretly ask watchers: spy or skip", "secretly ask watchers: spy"),
+    ],
+)
+def test_an_edit_to_the_else_of_an_ask_or_to_a_secret_ask(name, was, now):
+    assert assert_complete(text_of(name), text_of(name).replace(was, now))
+
+
 @pytest.mark.parametrize("name", ["hearts"])
 def test_edits_to_a_shipped_game(name):
     assert checked_edits_of_rewritings(text_of(name), range(1))
@@ -119,14 +135,16 @@ def test_between_different_games(old, new):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [*SHIPPED, *OTHERS])
+@pytest.mark.parametrize("name", GAMES)
 def test_edits_to_every_game(name):
     assert checked_edits_of_rewritings(text_of(name), range(100, 103))
 
 
 @pytest.mark.slow
 def test_between_many_games():
-    for old, new in random.Random(0).sample(list(permutations([*SHIPPED, *OTHERS], 2)), 40):
+    """`short-crew` declares names that its base has gained, so the two do not fit into one text."""
+    games = [name for name in GAMES if name != "variants/short-crew"]
+    for old, new in random.Random(0).sample(list(permutations(games, 2)), 40):
         assert_complete(text_of(old), text_of(new))
 
 

@@ -160,6 +160,10 @@ class Outliner:
         text = self.text(evolve(node.span, end=end))
         if isinstance(node, syntax.Paragraph):
             text = _as_one_text(text)
+        elif isinstance(node, syntax.Secretly):  # `secretly ask` reads as a block of one line
+            text = text or "secretly:"
+        elif isinstance(node, syntax.Ask):
+            text = text.removeprefix("secretly ")
         return Line(
             text[:-1].rstrip() if inner else text,  # without the `:` or `=`
             node,
@@ -194,13 +198,13 @@ class Outliner:
                 node, syntax.Demand
             )
             lines.append(self.line(node, is_text=is_text, region=owner.span if is_untraced else None))
-            if isinstance(node, syntax.If | syntax.ProseIf):
+            if isinstance(node, syntax.If | syntax.ProseIf | syntax.Choose):
                 lines += self._otherwise(node)
         return tuple(lines)
 
-    def _otherwise(self, branch: syntax.If | syntax.ProseIf) -> Iterator[Line]:
+    def _otherwise(self, branch: syntax.If | syntax.ProseIf | syntax.Choose) -> Iterator[Line]:
         match branch.otherwise:
-            case (syntax.If() | syntax.ProseIf() as following,):
+            case (syntax.If() | syntax.ProseIf() as following,) if not isinstance(branch, syntax.Choose):
                 yield _prefixed("else", self.line(following))
                 yield from self._otherwise(following)
             case (first, *_):
