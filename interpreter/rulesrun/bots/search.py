@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 
 ENTRIES = ("first_world", "compare", "rate")
 _WORK_A_UNIT = 1500  # of the budget
-_WORK_OF_A_CREW = 3000  # one slip loses for all, and results are only won or lost
+_WORK_OF_A_CREW = 4500  # one slip loses for all, and results are only won or lost
 _HORIZON = 48  # choices, of all seats
 _THROWS = 3  # steps of fresh luck, such as a roll. More of it would only blur the comparison
-_SHARPNESS = 3
+_SHARPNESS = 5
 _SHARPNESS_OF_A_BLUFF = 2  # training keeps the odds flat, in order to explore
 _CANDIDATES = 8
 _FEWEST_WORLDS = 8
