@@ -17,6 +17,7 @@ import rulesrun_dsl
 
 def pytest_configure(config: pytest.Config) -> None:
     """One cache serves the whole run, its workers and its subprocesses, so each thing is built once."""
+    gc.set_threshold(100_000, 10, 30)  # Tests and compiled games live to the end, and are no garbage.
     if hasattr(config, "workerinput"):
         return
     folder = tempfile.TemporaryDirectory(prefix="rulesrun-tests-", ignore_cleanup_errors=True)
@@ -27,9 +28,11 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collection_finish() -> None:
-    """The tests and their compiled games live to the end, so looking for garbage among them is wasted."""
     gc.freeze()
-    gc.set_threshold(100_000, 10, 30)
+
+
+def pytest_sessionfinish() -> None:
+    gc.freeze()  # Else pytest searches it all five times over.
 
 
 @pytest.fixture(autouse=True)

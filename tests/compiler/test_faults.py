@@ -135,6 +135,7 @@ except rulesrun.RulesError as error:
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's caps on memory and processor time")
 @pytest.mark.parametrize("name", TOO_MUCH)
+@pytest.mark.slow
 def test_a_limit_refuses_under_a_cap_on_memory_and_time(name, tmp_path):
     title, text = TOO_MUCH[name]
     path = tmp_path / "game.rules"

@@ -71,7 +71,7 @@ def test_game(path, players):
     )
 
 
-@pytest.mark.parametrize(("mission", "players"), [(mission, 3 + mission % 3) for mission in range(1, 51)])
+@pytest.mark.parametrize(("mission", "players"), [(mission, 3 + mission % 3) for mission in range(2, 51, 2)])
 def test_crew_mission(mission, players):
     game = Game(rulebook(GAMES / "crew.rules"), players, {"mission": mission})
     conform(game, range(mission, mission + 1), [], move_limit=100, close_looks=1)

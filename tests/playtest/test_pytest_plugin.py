@@ -60,6 +60,7 @@ def test_syrupy_deletes_nothing_and_stale_files_fail(recorded: Desk) -> None:
     assert before.items() <= recorded.recorded().items()
 
 
+@pytest.mark.slow
 def test_another_folder_for_snapshots(desk: Desk) -> None:
     desk.write("mine.rules", 'variant "Mine" of "duel.rules"\nremove rule low_first\n')
     run_pytest(0, "--snapshot-dirname=kept", "--snapshot-update")

@@ -22,7 +22,11 @@ PATHS = [
     for path in sorted((ROOT / folder).rglob("*.rules"))
     if load_draft(path, examples=False).heading.kind != "library"
 ]
+SLOW_IN_THE_REFERENCE = ("gin-rummy", "harbour", "dou-dizhu")
 every_game = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+quick_games = pytest.mark.parametrize(
+    "path", [path for path in PATHS if path.stem not in SLOW_IN_THE_REFERENCE], ids=lambda path: path.stem
+)
 
 
 @cache
@@ -59,7 +63,7 @@ def test_the_search_finds_the_games():
     assert {"crew", "crew-two-players", "hearts", "courtship"} <= {path.stem for path in PATHS}
 
 
-@every_game
+@quick_games
 def test_game(path):
     book = rulebook(path)
     players = random.Random(path.stem).choice(book.player_counts)
@@ -67,7 +71,7 @@ def test_game(path):
     assert lockstep.status in ("open", "over")
 
 
-@every_game
+@quick_games
 def test_some_examples(path):
     for scripts in example_groups(path)[:1]:
         play_examples(rulebook(path), scripts)

@@ -58,6 +58,7 @@ def test_a_logbook_is_taken_up_only_when_asked_and_by_one_table(served):
     assert rows(served, go_on=True) == []
 
 
+@pytest.mark.slow
 def test_the_form_offers_the_logbook_and_leaves_its_options_alone(served, open_page):  # noqa: F811
     run(*TERMINAL, "--set", "rung=3", typed=["fall", "climb", "quit"])
     page = open_page(served.address)

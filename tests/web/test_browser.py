@@ -95,6 +95,7 @@ def test_two_people_and_two_bots_fly_a_crew_mission(serve, open_page):
     expect(ann.locator('[data-zone="hand/1"] .face')).to_have_count(10)
 
 
+@pytest.mark.slow
 def test_a_stargaze_turn_with_a_pair_kept_and_a_wrong_flip(serve, open_page):
     served = serve("stargaze")
     table = served.book("human human", options={"first": "1"})

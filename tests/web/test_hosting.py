@@ -54,6 +54,7 @@ def set_up_for_two(page):
     page.get_by_role("button", name="Start the game").click()
 
 
+@pytest.mark.slow
 def test_on_the_network_links_lead_a_phone_here_and_are_copied_over_plain_http(serve, open_page, pocket):
     own_addresses = network_addresses("0.0.0.0")
     if not own_addresses:
@@ -84,6 +85,7 @@ def test_on_the_network_links_lead_a_phone_here_and_are_copied_over_plain_http(s
     expect(phone.get_by_label("Name in seat 1")).to_have_value(link)
 
 
+@pytest.mark.slow
 def test_go_on_opens_this_browsers_own_seat_and_a_bot_stands_in_for_the_absent(serve, open_page, pocket):
     served = serve(pocket)
     host = open_page(served.address)

@@ -37,6 +37,7 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+@pytest.mark.slow
 def test_a_result_waits_for_each_person_through_reloads_and_anothers_next_game(fair, open_page):
     links, _ = fair("human:Ann human:Ben")
     ann, ben = open_page(links[0]), open_page(links[1], **PHONE)
@@ -87,6 +88,7 @@ def test_bots_wait_for_a_result_and_a_double_tap_does_not_dismiss_it(fair, open_
     assert state().move_count == 3 and page.locator(".picked").count() == 0
 
 
+@pytest.mark.slow
 def test_a_result_before_the_first_move_waits_too(fair, open_page):
     [link], _ = fair("human random", FAIR + 'before playing: show result "The gates open"\n')
     page = open_page(link)
@@ -96,6 +98,7 @@ def test_a_result_before_the_first_move_waits_too(fair, open_page):
     sell(page, 1)
 
 
+@pytest.mark.slow
 def test_a_look_before_the_first_move_waits_for_its_seat_and_is_then_gone(fair, open_page):
     links, state = fair("human human", PEEK)
     ann = open_page(links[0])

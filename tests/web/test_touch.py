@@ -1,5 +1,6 @@
 """No move by accident, in real pages: selecting, double taps, and undo."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.session.test_series import BARTER
@@ -37,6 +38,7 @@ def barter(serve, pocket, ask, seats):
     return links, lambda: [move.text for move in served.state(table).history]
 
 
+@pytest.mark.slow
 def test_a_double_tap_counts_once(serve, open_page, pocket):
     ask = "repeat 2 times: ask 1: wave or skip\n  repeat 2 times: ask 1: swap"
     [link], history = barter(serve, pocket, ask, "human random")
@@ -50,6 +52,7 @@ def test_a_double_tap_counts_once(serve, open_page, pocket):
     assert history() == ["skip", "skip", "swap card 1"]
 
 
+@pytest.mark.slow
 def test_a_click_selects_whatever_else_is_legal_and_a_series_is_confirmed_once(serve, open_page, pocket):
     ask = "ask 1: open or give\n  repeat 2 times: ask everyone at once: give"
     links, history = barter(serve, pocket, ask, "human:Ann human:Ben")
@@ -82,6 +85,7 @@ def test_a_click_selects_whatever_else_is_legal_and_a_series_is_confirmed_once(s
     ]
 
 
+@pytest.mark.slow
 def test_an_undo_past_a_drawn_card_waits_for_consent(serve, open_page, pocket):
     links, history = barter(serve, pocket, "ask 1: show or swap", "human:Ann human:Ben")
     ann, ben = (open_page(link) for link in links)
