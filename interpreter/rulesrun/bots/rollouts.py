@@ -53,11 +53,10 @@ THROWS, SHARPNESS, UNIT, WIN, HEADER = range(OWN, OWN + 5)
 MOVE_WORK = 20  # the work is counted in inputs, and a move takes about as long as so many
 
 
-def only_signals(out: Array) -> int:
-    """Whether there is nothing to do but signal or decline."""
-    return out[RUNS_AT] == 0 and role(out[RUNS_AT + 2]) == traits.SIGNAL == role(
-        out[RUNS_AT + 2 * out[0] - 2]
-    )
+def only_extras(out: Array) -> int:
+    """Whether there is nothing to do but decline, signal or pay a price. A rollout declines."""
+    first, last = role(out[RUNS_AT + 2]), role(out[RUNS_AT + 2 * out[0] - 2])
+    return out[RUNS_AT] == 0 and first == last and (first == traits.SIGNAL or first == traits.COSTLY)
 
 
 def roll_out(
@@ -83,7 +82,7 @@ def roll_out(
             planned += 1
             continue
         planned = plan + PLAN
-        if count == 1 or COOPERATIVE and only_signals(out):
+        if count == 1 or COOPERATIVE and only_extras(out):
             move = nth_move(out, 0)
             continue
         if (choices >= job[HORIZON] or throws >= job[THROWS]) and (COOPERATIVE or actor == job[ACTOR]):

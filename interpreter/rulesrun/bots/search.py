@@ -30,7 +30,6 @@ _SHARPNESS = 5
 _SHARPNESS_OF_A_BLUFF = 2  # training keeps the odds flat, in order to explore
 _CANDIDATES = 8
 _FEWEST_WORLDS = 8
-_COSTLY_SHARE = 2  # of a win
 _PLAYOUTS_A_UNIT = 5
 _RECORD_ROOM = 30_000
 _NAT = 1 << network.SCORE_BITS
@@ -91,7 +90,7 @@ class Search:
             return self.instinct()
         price = 0
         if traits.COSTLY in roles and (skip := next((move for move in liked if not move.code), None)):
-            favourite, price = skip, self.player.learnt.win // _COSTLY_SHARE
+            favourite, price = skip, self.player.learnt.win // traits.COSTLY_SHARE
         # However sure the network is, it has seen only one guess at each move's effect.
         plans = [
             Plan(move) for move in dict.fromkeys([favourite, *liked[: _CANDIDATES + self.budget // 2000]])

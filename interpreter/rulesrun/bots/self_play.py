@@ -52,8 +52,7 @@ _UNKNOWN = -1 << 62
 
 
 def price(move: int, win: int) -> int:
-    """What is paid outside the game. It is less than the search asks, so that what follows is learnt."""
-    return win // 8 if role(move) == traits.COSTLY else 0
+    return win // traits.COSTLY_SHARE if role(move) == traits.COSTLY else 0
 
 
 def seats_points(s: Array) -> int:

@@ -11,6 +11,7 @@ from rulesrun_dsl.model.effects import Effects, Reference, references, referred_
 from rulesrun_dsl.model.traversal import walk
 
 PLAIN, SIGNAL, WORD, NAMING, COSTLY = range(5)
+COSTLY_SHARE = 2  # the price of such a move is a win divided by this
 
 
 def role_of(machine: Machine, action: Action) -> int:
