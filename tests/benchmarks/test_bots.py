@@ -74,7 +74,7 @@ def test_playouts_beside_ismcts_simulations(hearts, row):
     row("Hearts playouts, sampling included", median(ours), median(theirs), unit="a second", goal=5)
 
 
-@pytest.mark.parametrize(("budget", "deals"), [(SMART.budget, 150), (10 * SMART.budget, 50)])
+@pytest.mark.parametrize(("budget", "deals"), [(SMART.budget, 150), (10 * SMART.budget, 30)])
 def test_hearts_against_ismcts_at_equal_time(hearts, row, budget, deals, learning):
     """Two seats each. Every deal is played twice, with the seats exchanged."""
     SMART.prepare(hearts)

@@ -26,7 +26,7 @@ _WORK_A_UNIT = 1500  # of the budget
 _WORK_OF_A_CREW = 4500  # one slip loses for all, and results are only won or lost
 _HORIZON = 48  # choices, of all seats
 _THROWS = 3  # steps of fresh luck, such as a roll. More of it would only blur the comparison
-_SHARPNESS = 5
+_SHARPNESS, _SHARPNESS_OF_A_CREW = 3, 5
 _SHARPNESS_OF_A_BLUFF = 2  # training keeps the odds flat, in order to explore
 _CANDIDATES = 8
 _FEWEST_WORLDS = 8
@@ -66,7 +66,8 @@ class Search:
         header = [0] * rollouts.HEADER
         header[jobs.SEAT], header[jobs.ACTOR] = view.moves[0].seat - 1, view.moves[0].actor - 1
         header[jobs.HORIZON], header[rollouts.THROWS] = _HORIZON, _THROWS
-        header[rollouts.SHARPNESS] = _SHARPNESS
+        is_crew = view.game.rulebook.cooperative
+        header[rollouts.SHARPNESS] = _SHARPNESS_OF_A_CREW if is_crew else _SHARPNESS
         header[rollouts.UNIT], header[rollouts.WIN] = player.learnt.unit, player.learnt.win
         arrays = (
             prepare(engine, view, knowledge_of(view), self.lots[0]),
@@ -78,7 +79,7 @@ class Search:
             *wiring.workspace(engine, _RECORD_ROOM),
         )
         trail = trail_of(view, wiring.inputs)
-        work = budget * (_WORK_OF_A_CREW if view.game.rulebook.cooperative else _WORK_A_UNIT)
+        work = budget * (_WORK_OF_A_CREW if is_crew else _WORK_A_UNIT)
         return Race(engine, arrays, header, work, budget * _PLAYOUTS_A_UNIT, trail)
 
     def best(self) -> Move:
