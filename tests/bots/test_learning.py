@@ -45,7 +45,7 @@ phase playing:
 
 @pytest.fixture
 def grove(tmp_path, monkeypatch):
-    monkeypatch.setattr(experience, "FIRST_WORK", 30_000_000)
+    monkeypatch.setattr(experience, "FIRST_WORK", 60_000_000)
     notices.note.cache_clear()
     path = tmp_path / "grove.rules"
     path.write_text(GROVE)
@@ -78,10 +78,10 @@ def test_it_learns_an_investment_that_pays_late_and_does_so_once(grove, monkeypa
 
 @pytest.mark.slow
 def test_train_keeps_its_result_beside_the_rules_and_tells_what_it_prefers(grove, monkeypatch):
-    assert "work: above all water (" in trained(grove, games=60_000).stdout
+    assert "work: above all water (" in trained(grove, games=200_000).stdout
     assert "Going on from" in trained(grove).stdout
-    assert stored(grove).learnt.games >= 60_300
-    assert stored(grove).commands == tuple(f"rulesrun train grove.rules --games {n}" for n in (60_000, 300))
+    assert stored(grove).learnt.games >= 200_300
+    assert stored(grove).commands == tuple(f"rulesrun train grove.rules --games {n}" for n in (200_000, 300))
     forbid_training(monkeypatch)
     assert rulesrun.play(rulesrun.load(grove).start(1), "smart").scores[1] == 30
 
@@ -137,7 +137,7 @@ def test_cores_and_clusters_do_not_change_the_result(grove, dask):  # noqa: F811
 
 @pytest.mark.slow
 def test_an_edited_file_and_a_variant_start_from_what_is_known(grove, capsys):
-    trained(grove, games=60_000)
+    trained(grove, games=200_000)
     variant = grove.with_name("big.rules")
     variant.write_text('variant "Big Grove" of "grove.rules"\nabout "The same"\n')
     known = stored(grove).learnt.games
