@@ -32,7 +32,8 @@ def pytest_collection_finish() -> None:
 
 
 def pytest_sessionfinish() -> None:
-    gc.freeze()  # Else pytest searches it all five times over.
+    gc.collect()
+    gc.freeze()  # Else pytest searches it all five times more.
 
 
 @pytest.fixture(autouse=True)
